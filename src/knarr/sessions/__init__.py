@@ -1,0 +1,1 @@
+"""Conversations, their archives and their working memory."""

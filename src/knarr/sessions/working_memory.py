@@ -1,0 +1,239 @@
+"""Where a conversation's work stands, in sentences taken from the conversation itself."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from knarr.memory import speech
+from knarr.memory.instructions import instructions_in
+from knarr.memory.keys import key_of
+from knarr.memory.patterns import CJK
+from knarr.results import Message
+from knarr.sessions import cues
+from knarr.sessions.cues import Cue
+
+LONGEST_OVERVIEW = 4000
+LONGEST_ABSTRACT = 256
+_LONGEST_TASK = 300
+_LONGEST_ITEM = 220
+
+_HEADINGS = {
+    "task": "## Task",
+    "findings": "## Findings",
+    "constraints": "## Constraints",
+    "files": "## Files",
+    "done": "## Done",
+    "next_steps": "## Next steps",
+}
+_MOST_ITEMS = {"findings": 4, "constraints": 8, "files": 8, "done": 3, "next_steps": 4}
+
+_TERM = re.compile(rf"[a-z0-9]{{3,}}|(?=([{CJK}]{{2}}))")
+_EMPTY_WORDS = re.compile(
+    r"the|and|for|that|this|with|next|steps?|then|still|needs?|should|will|would|want|have|has|haven|not|yet|you|can"
+    r"|could|please|now|also|first|let|are|was|from|into|tomorrow|later|whether|下一|一步|接下|下来|需要|已经"
+)
+_STEM_LENGTH = 4
+_SAME_STEP_OVERLAP = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class WorkingMemory:
+    """The task and what is known about it. Each list runs from oldest to newest."""
+
+    task: str = ""
+    findings: tuple[str, ...] = ()
+    constraints: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    done: tuple[str, ...] = ()
+    next_steps: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return any(self._sections().values())
+
+    @property
+    def abstract(self) -> str:
+        """One line: the task and the next step, or else the latest news."""
+        steps = [f"Next: {step}" if not step.lower().startswith("next") else step for step in self.next_steps]
+        news = steps[:1] or self.done[-1:] or self.findings[-1:] or self.constraints[-1:] or [""]
+        task = _shorten(self.task, max(LONGEST_ABSTRACT // 2, LONGEST_ABSTRACT - len(news[0]) - 3))
+        return _shorten(" — ".join(filter(None, [task, news[0]])), LONGEST_ABSTRACT)
+
+    def render(self) -> str:
+        """Markdown for the next conversation's prompt."""
+        return _markdown(_fitted(self._sections()))
+
+    @classmethod
+    def parse(cls, markdown: str) -> "WorkingMemory":
+        """Read what `render` wrote. Other sections are ignored."""
+        names = {heading: name for name, heading in _HEADINGS.items()}
+        sections: dict[str, list[str]] = {name: [] for name in _HEADINGS}
+        items: list[str] = []
+        for line in map(str.strip, markdown.splitlines()):
+            if line.startswith("## "):
+                items = sections[names[line]] if line in names else []
+            elif line:
+                items.append(line.removeprefix("- "))
+        return cls._from_sections(sections)
+
+    def _sections(self) -> dict[str, list[str]]:
+        lists = {name: list(getattr(self, name)) for name in _MOST_ITEMS}
+        return {"task": [self.task] if self.task else [], **lists}
+
+    @classmethod
+    def _from_sections(cls, sections: dict[str, list[str]]) -> "WorkingMemory":
+        return cls(" ".join(sections["task"]), **{name: tuple(sections[name]) for name in _MOST_ITEMS})
+
+
+def update(previous: WorkingMemory | None, messages: Sequence[Message]) -> WorkingMemory:
+    """The working memory after these messages, carrying forward whatever they leave standing."""
+    notes = _Notes.resume(previous or WorkingMemory())
+    for message in messages:
+        if message.role in ("user", "assistant"):
+            notes.read(message)
+    return notes.finish()
+
+
+@dataclass
+class _Notes:
+    """A working memory while it is being written."""
+
+    task: str
+    lists: dict[str, list[str]]
+    finished: bool
+    task_is_a_guess: bool = False
+    # What the latest turn with any substance said, in case no cue tells where the conversation stopped.
+    last_statements: list[str] = field(default_factory=list)
+    last_intention: str = ""
+
+    @classmethod
+    def resume(cls, memory: WorkingMemory) -> "_Notes":
+        lists = memory._sections()
+        del lists["task"]
+        return cls(memory.task, lists, finished=any(map(cues.declares_finished, memory.done[-1:])))
+
+    def read(self, message: Message) -> None:
+        statements: list[str] = []
+        noted = listing_steps = False
+        had_task = bool(self.task) and not self.task_is_a_guess
+        for said in speech.sentences(message.text):
+            sentence = cues.without_filler(said)
+            if cues.heads_next_steps(sentence):
+                listing_steps = True
+                continue
+            cue = cues.cue_of(sentence, message.role)
+            if listing_steps and (cues.is_action(sentence) or cue is Cue.STATEMENT):
+                cue = Cue.NEXT_STEP
+            if message.role == "user":
+                if cues.changes_task(sentence) and had_task:
+                    self._drop_task()
+                    had_task = False
+                cue = self._hear_user(sentence, cue, statements)
+            elif cue is Cue.ASIDE and cues.announces_action(sentence):
+                self.last_intention = sentence
+            noted |= self._note(sentence, cue)
+            if cue is Cue.STATEMENT and not sentence.endswith((":", "：")):
+                statements.append(sentence)
+            self.finished |= cues.declares_finished(sentence)
+            for path in cues.files_in(sentence):
+                self._add_file(path)
+        if message.role == "user" and not self.task and statements:
+            self.task, self.task_is_a_guess = " ".join(statements[:2]), True
+        elif statements or noted:
+            self.last_statements = statements[:1] if noted else statements[:2]
+
+    def finish(self) -> WorkingMemory:
+        for statement in self.last_statements:
+            self._add("findings", statement)
+        if self.last_intention and not self.lists["next_steps"] and self.task:
+            self._add("next_steps", self.last_intention)
+        task = [_shorten(self.task, _LONGEST_TASK)] if self.task else []
+        return WorkingMemory._from_sections(_fitted({"task": task, **self.lists}))
+
+    def _hear_user(self, sentence: str, cue: Cue, background: list[str]) -> Cue:
+        """Note the rules and the task, which only the user can set. Returns the part left for the sentence to play."""
+        rules = list(instructions_in(sentence))
+        for rule in rules:
+            self._add("constraints", rule)
+        if rules and (cue is not Cue.REQUEST or sentence.startswith(rules[0])):
+            return Cue.ASIDE
+        if cue is not Cue.REQUEST:
+            return cue
+        if self.task and cues.only_resumes(sentence):
+            return Cue.ASIDE
+        if self.finished and not self.lists["next_steps"]:
+            self._drop_task()
+        if self.task and not self.task_is_a_guess:
+            return Cue.NEXT_STEP
+        # "Can you look into it?" says little without the sentence before it.
+        self.task = " ".join(filter(None, [*(background[-2:] or [self.task]), sentence]))
+        self.task_is_a_guess = self.finished = False
+        background.clear()
+        return Cue.ASIDE
+
+    def _note(self, sentence: str, cue: Cue) -> bool:
+        match cue:
+            case Cue.CONSTRAINT:
+                self._add("constraints", sentence)
+                return False
+            case Cue.FINDING:
+                self._add("findings", sentence)
+            case Cue.NEXT_STEP:
+                self._drop_steps_covered_by(sentence)
+                self._add("next_steps", sentence)
+            case Cue.DONE:
+                self._drop_steps_covered_by(sentence)
+                self._add("done", sentence)
+            case _:
+                return False
+        self.last_intention = ""
+        return True
+
+    def _add(self, name: str, sentence: str) -> None:
+        item = _shorten(sentence, _LONGEST_ITEM)
+        key = key_of(item)
+        others = [other for other in self.lists[name] if key_of(other) != key]
+        self.lists[name] = [*others, item][-_MOST_ITEMS[name] :]
+
+    def _add_file(self, path: str) -> None:
+        known = self.lists["files"]
+        fullest = next((other for other in known if other.endswith(f"/{path}")), path)
+        others = [other for other in known if other != fullest and not fullest.endswith(f"/{other}")]
+        self.lists["files"] = [*others, fullest][-_MOST_ITEMS["files"] :]
+
+    def _drop_steps_covered_by(self, sentence: str) -> None:
+        said = _terms(sentence)
+        steps = self.lists["next_steps"]
+        self.lists["next_steps"] = [step for step in steps if _overlap(_terms(step), said) < _SAME_STEP_OVERLAP]
+
+    def _drop_task(self) -> None:
+        standing = [rule for rule in self.lists["constraints"] if any(instructions_in(rule))]
+        self.lists = {name: [] for name in _MOST_ITEMS} | {"constraints": standing}
+        self.task, self.finished = "", False
+        self.last_statements, self.last_intention = [], ""
+
+
+def _terms(sentence: str) -> set[str]:
+    words = (match[1] or match[0] for match in _TERM.finditer(sentence.lower()))
+    return {word.removesuffix("ed")[:_STEM_LENGTH] for word in words if not _EMPTY_WORDS.fullmatch(word)}
+
+
+def _overlap(step: set[str], said: set[str]) -> float:
+    return len(step & said) / len(step) if step else 1.0
+
+
+def _shorten(text: str, limit: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def _fitted(sections: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Drop the oldest item of the largest section until the Markdown fits."""
+    fitted = {name: [_shorten(item, _LONGEST_TASK) for item in items] for name, items in sections.items()}
+    while len(_markdown(fitted)) > LONGEST_OVERVIEW:
+        del max(fitted.values(), key=lambda items: sum(map(len, items[:-1])) + len(items))[0]
+    return fitted
+
+
+def _markdown(sections: dict[str, list[str]]) -> str:
+    blocks = ([_HEADINGS[name], *(f"- {item}" for item in items)] for name, items in sections.items() if items)
+    return "\n\n".join("\n".join(block) for block in blocks)
