@@ -26,12 +26,17 @@ class Heading:
     first_line: int
     last_line: int
     lead: str = ""  # its first sentence, or the first line of its documentation
+    signature: str = ""  # in code, the definition without its body
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A parsed file. Its lines are separated by "\\n" alone, and its outline's depths count from 1."""
+
     text: str
     form: Form
     passages: tuple[Passage, ...] = ()
     outline: tuple[Heading, ...] = ()
     lead: str = ""  # how the file introduces itself: its description, first paragraph or module documentation
+    title: str = ""  # what it calls itself, in its front matter or its opening heading
+    imports: tuple[str, ...] = ()  # in code, the modules that it uses

@@ -1,0 +1,190 @@
+"""Say what a file is about, and which lines to read for what."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from knarr.layers.summary import MAX_ABSTRACT, MAX_OVERVIEW, Summary, listing
+from knarr.parse import Document, Heading
+from knarr.parse.leads import shorten
+from knarr.parse.prose import without_front_matter
+
+_MAX_LEAD = 1100  # a skill's description may take 1,024 characters
+_MAX_SHOWN_WHOLE = 1200
+_NOTICE_ROOM = 100
+_BINARY_KINDS = {
+    "image": ("png", "jpg", "jpeg", "gif", "webp", "bmp", "ico", "tif", "tiff", "heic", "avif"),
+    "audio": ("mp3", "wav", "flac", "ogg", "m4a"),
+    "video": ("mp4", "mov", "mkv", "webm", "avi"),
+    "archive": ("zip", "tar", "gz", "tgz", "bz2", "xz", "zst", "7z", "jar", "whl"),
+    "document": ("pdf", "doc", "docx", "odt", "epub"),
+    "workbook": ("xls", "xlsx", "ods"),
+    "presentation": ("ppt", "pptx", "odp"),
+    "font": ("ttf", "otf", "woff", "woff2"),
+}
+# A key at the left margin of YAML, a table of TOML or INI, or a key at JSON's first indentation.
+_TOP_KEY = re.compile(r"^(?:([\w.-]+):(?=\s)|\[{1,2}([\w.:-]+)\]|(?: {2}|\t)\"([^\"\n]{1,40})\":)", re.MULTILINE)
+_DESCRIPTION = re.compile(r"^ {0,2}\"?description\"? ?[:=] ?[\"']?([^\"\n]{10,})", re.MULTILINE)
+
+
+def summarise_file(name: str, document: Document, size: int) -> Summary:
+    if document.form == "binary":
+        description = f"{_binary_kind(name)}, {_readable_size(size)}."
+        return Summary(description, description)
+    if not document.passages:
+        return Summary("Empty file.", "Empty file.")
+
+    if document.form == "code":
+        abstract = _code_abstract(document)
+    elif document.form == "data":
+        abstract = _data_abstract(name, document)
+    else:
+        abstract = _prose_abstract(name, document)
+    return Summary(shorten(abstract or _opening(document), MAX_ABSTRACT), _overview(document))
+
+
+def _binary_kind(name: str) -> str:
+    suffix = name.rpartition(".")[2].lower()
+    kinds = (f"{suffix.upper()} {kind}" for kind, suffixes in _BINARY_KINDS.items() if suffix in suffixes)
+    return next(kinds, "Binary file")
+
+
+def _readable_size(size: int) -> str:
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if size >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size} bytes"
+
+
+def _opening(document: Document) -> str:
+    return "\n".join(passage.text for passage in document.passages[:2])
+
+
+def _prose_abstract(name: str, document: Document) -> str:
+    title, lead = document.title, document.lead
+    if lead and name.rpartition("/")[2] == "SKILL.md":
+        return lead
+    opening = _opening(document)
+    body = without_front_matter(opening).strip()
+    is_described = "\ndescription:" in opening.removesuffix(body)
+    if len(document.passages) <= 2 and len(body) <= MAX_ABSTRACT and not is_described:
+        note = re.sub(r"^#+ +(.*)", r"\1:", body, flags=re.MULTILINE) if document.outline else body
+        if not document.outline or note != body:
+            return note.removesuffix(":")
+
+    introduction = lead if lead.lower().startswith(title.lower()) else ": ".join(filter(None, (title, lead)))
+    if not is_described and len(introduction) < MAX_ABSTRACT * 0.6:
+        sections = [heading.title for heading in document.outline[:80] if heading.depth <= 2 and heading.title != title]
+        return _with_listing(introduction, "Covers", sections)
+    return introduction
+
+
+def _code_abstract(document: Document) -> str:
+    top_level = [heading for heading in document.outline if heading.depth == 1]
+    public = [heading for heading in top_level if not heading.title.startswith("_")] or top_level
+    if not public:
+        return _with_listing(document.lead, "Imports", list(document.imports))
+
+    public.sort(key=lambda heading: heading.first_line - heading.last_line)  # the longest matter most
+    main = public[0]
+    names = list(dict.fromkeys(heading.title for heading in public))
+    if len(names) == 1:
+        names += dict.fromkeys(h.title for h in document.outline if h.depth == 2 and not h.title.startswith("_"))
+    if document.lead:
+        return _with_listing(shorten(document.lead, 170), "Defines", names)
+    if main.lead and (main.last_line - main.first_line) * 3 > document.passages[-1].last_line:
+        return _with_listing(f"{main.title}: {main.lead}", "Also defines", names[1:])
+    return _with_listing("", "Defines", names)
+
+
+def _data_abstract(name: str, document: Document) -> str:
+    if name.lower().endswith((".csv", ".tsv")):
+        return "Table beginning: " + _opening(document).replace("\n", " / ")
+    if len(document.text) <= MAX_ABSTRACT:
+        return document.text
+    beginning = document.text[:20_000]
+    description = _DESCRIPTION.search(beginning)
+    keys = list(dict.fromkeys("".join(groups) for groups in _TOP_KEY.findall(beginning)))
+    return _with_listing(description[1].strip() if description else "", "Sets", keys)
+
+
+def _with_listing(introduction: str, verb: str, names: list[str]) -> str:
+    sentence = introduction.rstrip(": ")
+    if sentence and sentence[-1] not in ".!?…。":
+        sentence += "."
+    return listing(f"{sentence} {verb}".lstrip(), names) or introduction
+
+
+def _overview(document: Document) -> str:
+    if len(document.outline) < 2 and len(document.text) <= _MAX_SHOWN_WHOLE:
+        return document.text.strip()
+
+    blocks = [shorten(document.lead, _MAX_LEAD), listing("Imports:", list(document.imports), 300)]
+    introduction = "".join(f"{block}\n\n" for block in blocks if block)
+    room = MAX_OVERVIEW - len(introduction) - _NOTICE_ROOM
+    has_outline = len(document.outline) > (1 if document.form == "prose" else 0)
+    return introduction + (_outline(document.outline, room) if has_outline else _landmarks(document, room))
+
+
+def _outline(outline: Sequence[Heading], room: int) -> str:
+    """Give the fullest form that fits: detail goes first, then the deeper levels, then the end."""
+    if text := _fitted(outline, _in_full, room):
+        return text
+    for line in (_with_top_leads, _with_top_details, _name_only):
+        if text := _fitted(outline, line, room):
+            return f"{text}\n(Some details are left out for space.)"
+
+    # Every entry of the outer levels, and as many of the next as there is room for.
+    chosen = set()
+    for index in sorted(range(len(outline)), key=lambda index: outline[index].depth):
+        room -= len(_name_only(outline[index])) + 1
+        if room < 0:
+            break
+        chosen.add(index)
+    lines = [_name_only(outline[index]) for index in sorted(chosen)]
+    last_line = max(heading.last_line for heading in outline)
+    return "\n".join(
+        [*lines, f"({len(outline) - len(lines)} more entries are not shown; the last ends at L{last_line}.)"]
+    )
+
+
+def _fitted(outline: Sequence[Heading], line_for: Callable[[Heading], str], room: int) -> str:
+    lines = []
+    for heading in outline:
+        lines.append(line_for(heading))
+        room -= len(lines[-1]) + 1
+        if room < 0:
+            return ""
+    return "\n".join(lines)
+
+
+def _entry(heading: Heading, label: str, lead: str = "") -> str:
+    line = f"{'  ' * (heading.depth - 1)}- {label} (L{heading.first_line}-L{heading.last_line})"
+    return f"{line}: {lead}" if lead else line
+
+
+def _in_full(heading: Heading) -> str:
+    return _entry(heading, heading.signature or heading.title, heading.lead)
+
+
+def _with_top_leads(heading: Heading) -> str:
+    return _entry(heading, heading.title, heading.lead and shorten(heading.lead, 160 if heading.depth == 1 else 70))
+
+
+def _with_top_details(heading: Heading) -> str:
+    return _with_top_leads(heading) if heading.depth == 1 else _name_only(heading)
+
+
+def _name_only(heading: Heading) -> str:
+    return _entry(heading, heading.title)
+
+
+def _landmarks(document: Document, room: int) -> str:
+    """For a file without structure, show how evenly spaced stretches of it begin."""
+    passages = document.passages
+    width = 100
+    step = -(-len(passages) // min(16, room // (width + 30)))
+    lines = []
+    for start in range(0, len(passages), step):
+        first, last = passages[start], passages[min(start + step, len(passages)) - 1]
+        lines.append(f"- L{first.first_line}-L{last.last_line}: {shorten(first.text, width)}")
+    return "\n".join(["How each part begins:", *lines])

@@ -1,0 +1,31 @@
+"""What summarising gives, and the limits that it keeps to."""
+
+from dataclasses import dataclass
+
+MAX_ABSTRACT = 256
+MAX_OVERVIEW = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    abstract: str  # L0, on one line
+    overview: str  # L1
+
+
+@dataclass(frozen=True, slots=True)
+class Child:
+    """An entry of a directory, as its summary sees it."""
+
+    name: str
+    is_dir: bool
+    size: int
+    abstract: str
+
+
+def listing(opening: str, names: list[str], limit: int = MAX_ABSTRACT) -> str:
+    """Follow `opening` with as many whole names as fit in `limit`, or give "" if none does."""
+    whole = f"{opening} {', '.join(names)}."
+    if names and len(whole) <= limit:
+        return whole
+    cut = whole.rfind(", ", len(opening), max(limit - 1, 0))
+    return f"{whole[:cut]}, …" if cut > 0 else ""
