@@ -16,6 +16,9 @@ from knarr.results import Message
 __all__ = ["Instruction", "instructions_in", "key_of", "standing_instructions"]
 
 _LONGEST_INSTRUCTION = 300
+# Beyond these many characters of prose, a message is mostly a brief for one job, and then mostly a paste.
+_LONG_MESSAGE = 1000
+_PASTED_MESSAGE = 4000
 
 # What can be asked of an assistant or agreed in a team. Advice about life uses other verbs: give up, lose, stop.
 _WORK_VERB = any_of("""
@@ -29,6 +32,11 @@ _WORK_VERB = any_of("""
     report, respond, restart, retry, return, review, rewrite, run, save, schedule, send, set, share, ship, show, sign,
     skip, sort, speak, spell, squash, start, store, stub, suggest, summari[sz]e, swallow, tag, tell me, test, throw,
     touch, translate, update, upgrade, use, validate, verify, wrap, write, be (?:brief|concise|verbose|terse|formal)
+""")
+# A bare "don't" with one of these mostly corrects the draft in hand: "don't mention the price".
+_DRAFTING_VERB = any_of("""
+    answer, change, create, end, explain, generate, give, include, introduce, leave, list, mention, refer, repeat,
+    rewrite, send, show, start, tell, use the word, write
 """)
 _WORK_TOPIC = any_of("""
     answers?, responses?, repl(?:y|ies), explanations?, summar(?:y|ies), bullets?, emojis?, markdown, metric, units,
@@ -44,12 +52,18 @@ _FROM_NOW_ON = any_of("""
     from now on, from here on(?: out)?, going forward, in (?:the )?future, henceforth, as a rule, by default,
     for future reference
 """)
+_WORTH_A_LOOK = either(_WORK_TOPIC, _FROM_NOW_ON, "以后|今后")
 _DO_NOT = any_of("don'?t(?: ever)?, do not(?: ever)?, never(?: ever)?")
 _ALWAYS = any_of("always, (?:make sure|be sure|remember) (?:to|you) (?:always|never)")
 _OBLIGED = any_of("(?:should|must)(?: always| never| not|n'?t)?, always, never, are not allowed to")
 _RATHER_THAN = any_of("not, never, instead of, rather than, over")
 _MANNER = r"(?:(?:just|only|also|directly|silently|blindly|automatically|ever|double|auto|re)[ -])?"
 _ORDER = rf"{_MANNER}{_WORK_VERB}"
+_NOT_A_COMMAND = any_of("""
+    \\w+(?:ed|ing|en|ly), an?, the, had, saw, knew, got, ran, did, was, thought, heard, seems?, fails?, works?, like,
+    love, feel, believe, recall, quite, happy, glad, here, there, good, great, nice, fun, ready, \\w+[^s\\W]s
+""")
+_EACH_TIME = any_of("every, each, when(?:ever)?, (?:before|after) \\w+ing")
 _I_PREFER = rf"i(?: (?:really|much|always|usually|generally|strongly|do))? {any_of('prefer')}"
 
 _CHINESE_FROM_NOW_ON = "(?:以后|今后|往后|从现在(?:开始|起)|从今以后)"
@@ -62,8 +76,8 @@ _CHINESE_VERB = any_of("""
 
 # These openings are enough.
 _RULE = either(
-    rf"(?:{_ALWAYS}|{_DO_NOT}) {_ORDER} \S",
-    rf"(?:{_ALWAYS}|never) {_ORDER}",
+    rf"{_DO_NOT} (?!{_DRAFTING_VERB}){_ORDER}",
+    rf"(?:{_ALWAYS}|never(?: ever)?|(?:don'?t|do not) ever) {_ORDER}",
     rf"{_FROM_NOW_ON}[,:]? (?:please |(?:i want|i'd like) you to |you (?:will |should )?|we(?:'ll| will)? |let's )?"
     rf"(?:{_ALWAYS} |{_DO_NOT} )?{_ORDER}",
     rf"{_ORDER} .*{any_of('from now on, going forward, by default, at all times')}",
@@ -71,7 +85,7 @@ _RULE = either(
     rf"(?:use|prefer) (?:\S+ ){{1,5}}{_RATHER_THAN} \S",
     r"(?:remember|keep in mind|bear in mind)(?: that|:) (?:i|my|we|our)\b",
     r"(?:call me|address me as) (?-i:[A-Z])\w+\W*$",
-    rf"{_I_PREFER} \S+ \S",
+    rf"{_I_PREFER} (?!(?:not )?to \w+ (?:it|them)\b)\S",
     rf"{_CHINESE_FROM_NOW_ON}(?![我他她]|有).{{0,12}}(?:{_CHINESE_DO_NOT}|{_CHINESE_ALWAYS}|都|请).{{0,12}}{_CHINESE_VERB}",
     rf"{_CHINESE_FROM_NOW_ON}，?{_CHINESE_VERB}",
     rf"(?:我们|这里|这个项目里?)?(?:千万|永远|绝对)?(?:{_CHINESE_DO_NOT}|{_CHINESE_ALWAYS}|从不).{{0,10}}{_CHINESE_VERB}",
@@ -81,8 +95,13 @@ _RULE = either(
 )
 # These are as common in everyday talk, so they count only in a clause about work.
 _RULE_IF_TECHNICAL = either(
-    rf"(?:always|{_DO_NOT}) (?!\w+(?:ed|ing|en)\b|an? |the |had |saw |knew |got |ran |seem|fail)\w",
-    rf"(?:we|you) (?:{_OBLIGED}(?<!should)|{_DO_NOT}|only) {_ORDER}",
+    rf"{_DO_NOT} {_ORDER}",
+    rf"(?:always|{_DO_NOT}) (?!{_NOT_A_COMMAND})\w",
+    rf"(?:we|you) (?:{_OBLIGED}(?<!should)|only) {_ORDER}",
+    rf"we {_DO_NOT} (?:use|mock|{_ORDER}.* {any_of('here, in this, ever')})",
+    rf"(?:remember|don'?t forget) to {_ORDER}.* {_EACH_TIME}",
+    rf"{_ORDER}.* {any_of('whenever, every time, (?:before|after) (?:every|each)')}",
+    rf"{any_of('whenever, every time')} [^,]+, (?:please )?{_ORDER}",
     rf"we (?:use|prefer|deploy|release) |i (?:always|never) {_ORDER}",
     rf"(?:all|every|each) (?:\S+ ){{1,4}}{any_of('must, should, needs? to, has to, have to')}",
     rf"(?:\S+ ){{1,4}}(?:must|should) {any_of('always, never')}",
@@ -99,7 +118,9 @@ _ONE_OFF = either(
     any_of("""
         yet, (?:for|right|just) now, (?<!from )now, this (?:time|once|one|case|task|run|pr|change|fix), today, tonight,
         tomorrow, for the (?:moment|time being), at the moment, until (?:i|we), temporarily, above, below,
-        the (?:other|first|second|last|previous|following), (?:that|the \\w+) one,
+        (?:use|prefer) the (?:other|first|second|last|former|latter),
+        the (?:previous|following), (?:that|the \\w+) one, option \\w,
+        the (?:goal|article|story|essay|example), i gave you, either,
         暂时, 先别, 先不, 这次, 今天, 明天, 目前, 现在(?!开始|起), 刚才, 上面, 下面
     """)
 )
@@ -111,8 +132,9 @@ _POINTS_AT_SOMETHING = either(
 _IDIOM = either(
     any_of("""
         never ?mind, give up, dreams?, your (?:heart|passion|best|life|goals?), yourself, in life, the faith,
-        don'?t (?:worry|know|think|see|get|understand|care|bother|forget|hesitate|panic|have|need|want to|remember),
+        don'?t (?:worry|know|think|see|get|understand|care|bother|hesitate|panic|have|need|want to|remember),
         keep (?:going|smiling|pushing|trying|up|at it|in touch|me posted|your (?:head|chin)), for granted, a beat,
+        sometimes, stay(?:ing)? (?:positive|strong), you(?:'re| are) (?:not alone|loved|strong|amazing), i love you,
         the bright side, (?:ask|tell) me (?:why|how), the messenger, not to say, start(?:ed)? with me,
         别担心, 不要担心, 别客气, 不用谢, 不要紧, 放弃, 梦想, 加油, 别人, 再说, 再聊
     """)
@@ -124,6 +146,7 @@ _NOT_MEANT = either(
         假如, 假设, 要是, 也许, 可能, 据说, [他她们]说, 告诉我
     """)
 )
+_ROLE_PLAY = either(any_of("you (?:to|will|must) (?:act as|pretend), role-?play, play a game, 扮演"), r"^act as ")
 _QUESTION = either(
     r"[?？][!\W]{0,3}$|[吗呢]\W{0,3}$|要不要|是不是|能不能|为什么",
     r"^(?:do not|don'?t) (?:you|we|they|i)\b",
@@ -164,7 +187,7 @@ def standing_instructions(messages: Sequence[Message]) -> list[Instruction]:
     for message in messages:
         if message.role != "user":
             continue
-        for sentence in speech.sentences(message.text):
+        for sentence in _candidates(message.text):
             for text in instructions_in(sentence):
                 key = key_of(text)
                 found.pop(key, None)
@@ -180,6 +203,18 @@ def instructions_in(sentence: str) -> Iterator[str]:
             if _is_rule(visible[opening:end], before=visible[:opening]):
                 yield sentence[opening:end].strip()
                 break
+
+
+def _candidates(text: str) -> list[str]:
+    said = speech.sentences(text)
+    if any(map(_ROLE_PLAY.search, said[:3])):
+        return []  # The rules of a game end with it.
+    length = sum(map(len, said))
+    if length > _PASTED_MESSAGE:
+        said = said[:2] + said[2:][-2:]  # People put their own words before or after a paste.
+    if length > _LONG_MESSAGE:
+        return [sentence for sentence in said if _WORTH_A_LOOK.search(speech.unquoted(sentence))]
+    return said
 
 
 def _clauses(sentence: str) -> Iterator[tuple[int, int]]:

@@ -24,7 +24,8 @@ _LEADING_NEGATION = re.compile(r"^(we |i |you )?(?:do not ever|do not|never ever
 _LEADING_CHINESE_NEGATION = re.compile(r"^(?:千万|永远|绝对)?(?:不要|别(?![人的名处]))")
 _CONTRACTIONS = {"dont": "do not", "don't": "do not", "doesn't": "does not", "can't": "cannot", "won't": "will not"}
 
-_BREAKS = re.compile(r"[\s\"`“”「」。、…—–]+|(?<!\d),|,(?!\d)")
+_CLOSING_MARK = re.compile(r"[\"`”」](?=[.!?:;)])")  # Otherwise the stop after it would count as a word.
+_BREAKS = re.compile(r"[\s\"`“”「」。、…—]+|(?<!\d),|,(?!\d)")
 _CJK_PUNCTUATION = re.compile(rf"(?<=[{CJK}])[!?:;]")
 _CJK_SPACING = re.compile(rf"(?<=[{CJK}]) | (?=[{CJK}])")
 _JOINED_WORDS = re.compile(r"(?<=[a-z])'(?=[a-z])")
@@ -49,7 +50,8 @@ def _canonical(text: str) -> str:
     # NFKC would turn 10² into 102, so only the full-width forms are folded.
     text = "".join(unicodedata.normalize("NFKC", c) if "！" <= c <= "～" else c for c in text)
     text = _CJK_PUNCTUATION.sub(" ", straighten(unicodedata.normalize("NFC", text)))
-    text = " ".join(filter(None, map(_canonical_word, _BREAKS.split(text))))
+    words = _BREAKS.split(_CLOSING_MARK.sub("", text))
+    text = " ".join(filter(None, map(_canonical_word, words)))
     text = _TRAILING_COURTESY.sub("", _LEADING_PREAMBLE.sub("", text))
     text = _LEADING_NEGATION.sub(r"\1never", text)
     text = _LEADING_CHINESE_NEGATION.sub("不要", text)
@@ -57,8 +59,6 @@ def _canonical(text: str) -> str:
 
 
 def _canonical_word(word: str) -> str:
-    if word == "-":
-        return word
     word = word.lstrip("('").rstrip(".!?:;)'") or word  # A symbol on its own, as in "git add .", means something.
     if word.startswith("-"):
         return word  # -r and -R are different options.

@@ -11,12 +11,13 @@ from knarr.memory.patterns import any_of, either, straighten
 # Nobody types a longer sentence: it is data, or a page without punctuation.
 LONGEST_SENTENCE = 1000
 
-_TAG = re.compile(r"(?<!`)<(?P<closing>/?)(?P<name>[A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,500})?>")
+_TAG = re.compile(r"(?:(?P<closing></)|(?<!`)<)(?P<name>[A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,500})?>")
 _INJECTED_TAG = either(r"knarr-context", r"system[-_].*", r".*[-_](?:reminder|instructions|context)")
 _SPEECH_TAGS = {"user_query", "user_message", "b", "i", "em", "strong"}
 
 _FENCE = re.compile(r"\s{0,8}(?:[-*] |\d\. )?(?P<mark>`{3,}+(?=[^`]*$)|~{3,}|\"{3}(?!.*\"{3}))")
 _LIST_MARK = re.compile(r"\s*+(?:[-*+•]\s+|\d{1,2}(?:[.)]\s+|、))")
+_HEADING = re.compile(r"^(?:#{1,6} |\*\*)([^\n*:]{1,80}):?(?:\*\*:?)?$", re.MULTILINE)
 _LOG_LEVEL = r"(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL|FAILED|PASSED)"
 _MACHINE_LINE = either(
     r"[>|{}\[\]]|\$ |//|/\*|#|@@|\+\+\+|---|===|diff --git",  # quotes, tables, JSON, shells, comments, diffs
@@ -40,6 +41,7 @@ _POINTER = any_of("here, this, these, following, below, pasted?, copied, from, s
 _TEXT_JOB = any_of("summari[sz]e, translate, proofread, rewrite, paraphrase, tl;?dr, 翻译, 总结, 润色")
 _REPORTING = any_of("says?, said, wrote, writes, reads, states, told \\w+, quote, 说, 写道, 写着")
 _INTRODUCES_PASTE = either(rf"{_POINTER}.{{0,60}}{_PAGE}", rf"{_PAGE}.{{0,60}}{_POINTER}", _TEXT_JOB, rf"{_REPORTING}$")
+_NAMES_A_PAGE = either(_PAGE, _TEXT_JOB)
 _COLON = re.compile(r":(?=\s|$)|：")
 _PAGE_HEADER = either(r"(?:from|subject|url|source|title): \S", r"dear \w{1,30}(?: \w{1,30})?,$", "skip to content")
 
@@ -60,9 +62,15 @@ _SENTENCE_END = re.compile(
 _WRAPPED_LINE = re.compile(r"(?<=[^\n]{59}[\w,])\n(?=[a-z])")
 
 
-def sentences(text: str) -> list[str]:
-    """The author's own sentences, in order, each on one line."""
-    prose = "\n".join(_prose_lines(_without_tagged_spans(text)))
+def sentences(text: str, *, is_reply: bool = False) -> list[str]:
+    """The author's own sentences, in order, each on one line.
+
+    In an assistant's reply, headings are kept, ending in a colon, and "Here is the text:" introduces its own words.
+    """
+    text = _without_tagged_spans(text)
+    if is_reply:
+        text = _HEADING.sub(r"\1:", text)
+    prose = "\n".join(_prose_lines(text, expect_pastes=not is_reply))
     prose = _WRAPPED_LINE.sub(" ", prose)
     prose = _QUOTED.sub(_unless_quotation, prose)
     pieces = (" ".join(piece.split()) for piece in _split_sentences(prose))
@@ -78,6 +86,7 @@ def _without_tagged_spans(text: str) -> str:
     tags = list(_TAG.finditer(text))
     last_closing = {tag["name"]: tag.start() for tag in tags if tag["closing"]}
     kept: list[str] = []
+    kept_before: dict[str, int] = {}
     resume_at = 0
     inside, depth = "", 0
     for tag in tags:
@@ -92,16 +101,18 @@ def _without_tagged_spans(text: str) -> str:
         elif tag["closing"]:
             # A surplus closing tag means that the injected text itself held one, and went on until here.
             if _INJECTED_TAG.fullmatch(name):
+                del kept[kept_before.get(name, 0) :]
                 resume_at = tag.end()
         elif _INJECTED_TAG.fullmatch(name) or last_closing.get(name, -1) > tag.start():
             kept.append(text[resume_at : tag.start()] + "\n")
+            kept_before[name] = len(kept)
             inside, depth = name, 1
     if not depth:
         kept.append(text[resume_at:])
     return "".join(kept)
 
 
-def _prose_lines(text: str) -> Iterator[str]:
+def _prose_lines(text: str, expect_pastes: bool) -> Iterator[str]:
     """Yield each line of prose, and an empty line in place of anything else."""
     fence = ""
     paste_follows = False
@@ -114,14 +125,16 @@ def _prose_lines(text: str) -> Iterator[str]:
             fence, paste_follows = opening["mark"], False
             yield ""
         elif not stripped or _is_indented_code(line) or _MACHINE_LINE.match(stripped):
-            paste_follows = paste_follows and not stripped.startswith(">")
+            # A log or a block quote is the paste that was announced. A page may begin with a heading or a link.
+            paste_follows = paste_follows and stripped[:1] in ("", "#", "[")
             yield ""
-        elif paste_follows or _PAGE_HEADER.match(stripped):
+        elif paste_follows or (expect_pastes and _PAGE_HEADER.match(stripped)):
             return  # Nothing marks where a bare paste ends, so none of the rest can be trusted.
-        elif (colon := _paste_colon(stripped)) is not None:
+        elif expect_pastes and (colon := _paste_colon(stripped)) is not None:
             yield stripped[:colon]
             pasted = stripped[colon + 1 :].strip()
-            paste_follows = not _QUOTED.match(pasted)
+            is_one_line = _QUOTED.match(pasted) or (pasted and not _NAMES_A_PAGE.search(stripped, 0, colon))
+            paste_follows = not is_one_line
         elif list_mark := _LIST_MARK.match(line):
             yield ""
             yield _without_emphasis(line[list_mark.end() :])

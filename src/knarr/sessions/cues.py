@@ -1,10 +1,12 @@
 """Tells what part a sentence plays in a piece of work, from its wording alone."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 
 from knarr.memory import speech
 from knarr.memory.patterns import CJK, any_of, either
+from knarr.results import Message
 
 
 class Cue(Enum):
@@ -14,7 +16,8 @@ class Cue(Enum):
     DONE = auto()
     NEXT_STEP = auto()
     STATEMENT = auto()  # It has substance, but no wording gives its part away.
-    ASIDE = auto()  # Small talk, or an assistant saying what it is about to do in the same turn.
+    INTENTION = auto()  # What an assistant is about to do. It matters only if nothing comes after it.
+    ASIDE = auto()
 
 
 _FILLER = any_of("""
@@ -24,12 +27,14 @@ _FILLER = any_of("""
 _LEADING_FILLER = either(rf"^(?:{_FILLER}\s?[,!，！—–-]+\s*|(?:ok|okay|so|and|but|also) )+")
 _SMALL_TALK = either(
     any_of("""
-        how are you, how's it going, how (?:is|was) your, nice to (?:meet|see), good (?:morning|afternoon|evening|night),
+        how are you, how's (?:it going|your|life|everything), hear from you, saying (?:hi|hello), (?:nothing|not) much, how (?:is|was) your, nice to (?:meet|see), good (?:morning|afternoon|evening|night),
         have a (?:good|great|nice|lovely), see you, talk (?:to you )?(?:soon|later), you're welcome, my pleasure,
         (?:happy|glad|here) to (?:help|hear), glad (?:it|i|that), let me know, feel free, anything else, hope (?:this|that|you),
         (?:how|what) can i (?:help|do), thanks? (?:you )?(?:for|so|a lot|again), i'm (?:doing )?(?:fine|well|good|great),
         doing (?:well|great|fine), sounds (?:good|great), makes sense, no problem, still (?:alive|there|here), heartbeat,
         (?:nice|lovely|beautiful) (?:day|weather), (?:have|got|need) to (?:go|run|leave)(?=\\W*$), stop (?:here|there),
+        (?:what|how) about you, (?:that|this) (?:was|is) (?:\\w+ )?(?:great|helpful|perfect|awesome|fun), hold on,
+        appreciate, (?:good|nice|great) (?:weekend|work|job), tell me a joke, who are you, ha(?:ha)+, lol,
         that's (?:all|it|enough), call it a day, enjoy your, 不客气, 再见, 早上好, 晚安, 辛苦了, 有什么可以帮, 天气, 先到这
     """)
 )
@@ -63,7 +68,7 @@ _CONSTRAINT = either(
     r"^leave .{1,60} (?:alone|as is|untouched)",
     any_of("""
         must(?! (?:be (?:a|the|some)|have)), mustn't, (?:has|have|needs?) to (?:stay|remain|keep|work|support),
-        (?:can't|cannot|shouldn't|should not) (?:change|break|touch|add|use|drop), no new, off.limits, deadline,
+        (?:can't|cannot|shouldn't|should not) (?:change|break|touch|add|use|drop|upgrade|afford), no new, off.limits, deadline,
         without (?:changing|breaking|touching|adding), (?:but|and) (?:don't|do not), budget is,
         不要(?!紧), 先别, 别动, 不能(?:改|动|用), 必须
     """),
@@ -79,6 +84,8 @@ _NEXT_STEP = either(
         下一步, 接下来, 还需要, 还没, 还要, 待办, 明天, 剩下
     """),
 )
+_STILL_OPEN = either(any_of("but .{0,40}(?:still|haven't|yet|didn't get to)"))
+_FOR_LATER = either(any_of("next time, next session, when we're back, pick (?:this|it) up, 下次"), "^tomorrow|^明天")
 _PAST_ACTION = any_of("""
     added, applied, built, bumped, changed, checked, cleaned, committed, converted, created, deleted, deployed,
     documented, drafted, extracted, finished, fixed, implemented, inspected, installed, made, merged, migrated, moved,
@@ -87,6 +94,7 @@ _PAST_ACTION = any_of("""
 """)
 _DONE = either(
     rf"^(?:done\W+)?(?:(?:i|we)(?:'ve| have)? )?(?:(?:just|also|already|now) )?{_PAST_ACTION} \S",
+    r"^(?:i|we)(?:'ve| have)? (?:just |also |now )?(?!need|notic|suspect|decid|agre|confirm|discover|want)\w+ed \S",
     rf"(?:is|are|has been|have been) (?:now )?{any_of('done, fixed, finished, complete, merged, deployed, resolved')}",
     any_of(
         "(?:tests?|suite|checks?|build|ci) (?:now |all |still )?(?:pass|passes|passed|(?:is |are )?green), now pass"
@@ -112,6 +120,13 @@ _FINISHED = either(
         (?:tests?|suite) (?:now |all )?(?:pass|passes|passed), ship it, 修好了, 完成了, 搞定, 已修复, 已完成, 测试.{0,4}通过
     """),
 )
+_POINTS_BACK = either(
+    any_of(
+        "it, that, this, those, them, also, too, same, again, the (?:fix|change), tests?, commit, push, pr, pull request, changelog, 提交, 它, 这, 再"
+    )
+)
+_INQUIRY = either(any_of("check, look, inspect, verify, confirm, find out, explain, read, 检查, 看, 确认"))
+_GUESS = either(any_of("suspect, think, guess, might, may, maybe, could, likely, probably, 怀疑, 可能"))
 _NEXT_STEPS_HEADING = either(
     r"(?:next steps?|to-?do|remaining(?: work)?|still to do|what's left|plan|下一步|待办)[:：]$"
 )
@@ -126,45 +141,64 @@ _PATH = re.compile(
 _LIBRARY_NAME = either(r"(?:node|next|vue|react|express|three|d3)\.js")
 _WORD = re.compile(rf"[a-z0-9]+|[{CJK}]{{1,2}}")
 _FEWEST_WORDS = 4
+_LONGEST_PLEASANTRY = 16
+
+
+def read(message: Message) -> Iterator[tuple[str, Cue]]:
+    """Each sentence of a message, with the part that it plays."""
+    listing_steps = False
+    for said in speech.sentences(message.text, is_reply=message.role == "assistant"):
+        sentence = _LEADING_FILLER.sub("", said)
+        cue = cue_of(sentence, message.role)
+        if sentence.endswith((":", "：")):
+            listing_steps = bool(_NEXT_STEPS_HEADING.search(sentence))
+            if listing_steps or cue is Cue.STATEMENT:
+                continue
+        elif listing_steps and cue is not Cue.CONSTRAINT and not _is_small_talk(sentence):
+            cue = Cue.NEXT_STEP
+        yield sentence, cue
 
 
 def cue_of(sentence: str, role: str) -> Cue:
     """The part that a sentence plays, when said by the user or by the assistant."""
     words = speech.unquoted(sentence)
     length = len(_WORD.findall(sentence.lower()))
-    if length < 2 or (length < 14 and _SMALL_TALK.search(words) and not _REQUEST.match(words)):
+    if length < 2 or _is_small_talk(words):
         return Cue.ASIDE
     if role == "user":
         if _CONSTRAINT.match(words):
             return Cue.CONSTRAINT
+        if _FOR_LATER.search(words):
+            return Cue.NEXT_STEP
+        if declares_finished(sentence) and not _REQUEST.search(words):
+            return Cue.DONE
         if _REQUEST.search(words) or _RESUMES.match(words):
             return Cue.REQUEST
         if _CONSTRAINT.search(words):
             return Cue.CONSTRAINT
     elif _ACKNOWLEDGEMENT.match(words):
         return Cue.ASIDE
-    if _DONE.match(words):
+    if _DONE.match(words) and not _STILL_OPEN.search(words):
         return Cue.DONE
     if _NEXT_STEP.search(words):
         return Cue.NEXT_STEP
     if length < _FEWEST_WORDS and not _DONE.search(words):
         return Cue.ASIDE
     if role == "assistant" and _ANNOUNCEMENT.match(words):
-        return Cue.ASIDE
+        return Cue.INTENTION
+    if words.endswith(("?", "？")):
+        return Cue.STATEMENT
     if _DONE.search(words):
         return Cue.DONE
-    if _FINDING.search(words) and not words.endswith(("?", "？")):
-        return Cue.FINDING
-    return Cue.STATEMENT
+    return Cue.FINDING if _FINDING.search(words) else Cue.STATEMENT
 
 
-def without_filler(sentence: str) -> str:
-    return _LEADING_FILLER.sub("", sentence)
-
-
-def announces_action(sentence: str) -> bool:
-    words = speech.unquoted(sentence)
-    return bool(_ANNOUNCEMENT.match(words)) and not _SMALL_TALK.search(words)
+def _is_small_talk(sentence: str) -> bool:
+    """A pleasantry with little else: "I have to go, the tenant config is still to check" is more than that."""
+    clauses = re.split(r"[,;，—]", sentence)
+    rest = " ".join(clause for clause in clauses if not _SMALL_TALK.search(clause))
+    is_short = len(_WORD.findall(sentence.lower())) <= _LONGEST_PLEASANTRY
+    return bool(_SMALL_TALK.search(sentence)) and is_short and len(_WORD.findall(rest.lower())) < _FEWEST_WORDS
 
 
 def changes_task(sentence: str) -> bool:
@@ -179,12 +213,17 @@ def declares_finished(sentence: str) -> bool:
     return bool(_FINISHED.search(speech.unquoted(sentence))) and not sentence.endswith(("?", "？"))
 
 
-def heads_next_steps(sentence: str) -> bool:
-    return bool(_NEXT_STEPS_HEADING.search(speech.unquoted(sentence)))
+def points_back(sentence: str) -> bool:
+    return bool(_POINTS_BACK.search(speech.unquoted(sentence)))
 
 
-def is_action(sentence: str) -> bool:
-    return bool(re.match(_ACTION, sentence, re.IGNORECASE))
+def is_guess(sentence: str) -> bool:
+    return bool(_GUESS.search(speech.unquoted(sentence)))
+
+
+def is_inquiry(step: str) -> bool:
+    """Whether a step is finished by learning something, not by changing something."""
+    return bool(_INQUIRY.search(speech.unquoted(step)))
 
 
 def files_in(sentence: str) -> list[str]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from knarr.memory import speech
 from knarr.memory.instructions import instructions_in
 from knarr.memory.keys import key_of
 from knarr.memory.patterns import CJK
@@ -30,10 +29,11 @@ _MOST_ITEMS = {"findings": 4, "constraints": 8, "files": 8, "done": 3, "next_ste
 _TERM = re.compile(rf"[a-z0-9]{{3,}}|(?=([{CJK}]{{2}}))")
 _EMPTY_WORDS = re.compile(
     r"the|and|for|that|this|with|next|steps?|then|still|needs?|should|will|would|want|have|has|haven|not|yet|you|can"
-    r"|could|please|now|also|first|let|are|was|from|into|tomorrow|later|whether|下一|一步|接下|下来|需要|已经"
+    r"|could|please|now|also|first|let|are|was|from|into|tomorrow|later|whether|write|make|look|ahead|try|run|下一|一步|接下|下来|需要|已经"
 )
 _STEM_LENGTH = 4
 _SAME_STEP_OVERLAP = 0.6
+_ENOUGH_FINDINGS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class WorkingMemory:
     @property
     def abstract(self) -> str:
         """One line: the task and the next step, or else the latest news."""
-        steps = [f"Next: {step}" if not step.lower().startswith("next") else step for step in self.next_steps]
+        steps = [step if step.lower().startswith(("next", "下一步")) else f"Next: {step}" for step in self.next_steps]
         news = steps[:1] or self.done[-1:] or self.findings[-1:] or self.constraints[-1:] or [""]
         task = _shorten(self.task, max(LONGEST_ABSTRACT // 2, LONGEST_ABSTRACT - len(news[0]) - 3))
         return _shorten(" — ".join(filter(None, [task, news[0]])), LONGEST_ABSTRACT)
@@ -101,8 +101,9 @@ class _Notes:
     lists: dict[str, list[str]]
     finished: bool
     task_is_a_guess: bool = False
-    # What the latest turn with any substance said, in case no cue tells where the conversation stopped.
-    last_statements: list[str] = field(default_factory=list)
+    # Sentences without a cue. They fill the gaps, so that the memory always says where the conversation stopped.
+    statements: list[str] = field(default_factory=list)
+    closing_statements: int = 0
     last_intention: str = ""
 
     @classmethod
@@ -113,80 +114,90 @@ class _Notes:
 
     def read(self, message: Message) -> None:
         statements: list[str] = []
-        noted = listing_steps = False
-        had_task = bool(self.task) and not self.task_is_a_guess
-        for said in speech.sentences(message.text):
-            sentence = cues.without_filler(said)
-            if cues.heads_next_steps(sentence):
-                listing_steps = True
-                continue
-            cue = cues.cue_of(sentence, message.role)
-            if listing_steps and (cues.is_action(sentence) or cue is Cue.STATEMENT):
-                cue = Cue.NEXT_STEP
+        for sentence, cue in cues.read(message):
             if message.role == "user":
-                if cues.changes_task(sentence) and had_task:
-                    self._drop_task()
-                    had_task = False
-                cue = self._hear_user(sentence, cue, statements)
-            elif cue is Cue.ASIDE and cues.announces_action(sentence):
-                self.last_intention = sentence
-            noted |= self._note(sentence, cue)
-            if cue is Cue.STATEMENT and not sentence.endswith((":", "：")):
+                sentence, cue = self._hear_user(sentence, cue, statements)
+            if cue is Cue.STATEMENT:
                 statements.append(sentence)
-            self.finished |= cues.declares_finished(sentence)
+                self.last_intention = self.last_intention if message.role == "user" else ""
+            else:
+                self._note(sentence, cue)
             for path in cues.files_in(sentence):
                 self._add_file(path)
-        if message.role == "user" and not self.task and statements:
+        if message.role == "user" and statements and not self.task:
             self.task, self.task_is_a_guess = " ".join(statements[:2]), True
-        elif statements or noted:
-            self.last_statements = statements[:1] if noted else statements[:2]
+        elif statements:
+            # A reply opens with its answer and closes with its conclusion.
+            ends = statements[:1] + statements[1:][-1:]
+            self.statements += ends
+            self.closing_statements = len(ends)
 
     def finish(self) -> WorkingMemory:
-        for statement in self.last_statements:
+        wanted = max(self.closing_statements, _ENOUGH_FINDINGS - len(self.lists["findings"]))
+        for statement in self.statements[-wanted:] if wanted else []:
             self._add("findings", statement)
-        if self.last_intention and not self.lists["next_steps"] and self.task:
-            self._add("next_steps", self.last_intention)
+        if self.last_intention and self.task:
+            self._note(self.last_intention, Cue.NEXT_STEP)
         task = [_shorten(self.task, _LONGEST_TASK)] if self.task else []
         return WorkingMemory._from_sections(_fitted({"task": task, **self.lists}))
 
-    def _hear_user(self, sentence: str, cue: Cue, background: list[str]) -> Cue:
-        """Note the rules and the task, which only the user can set. Returns the part left for the sentence to play."""
+    def _hear_user(self, sentence: str, cue: Cue, background: list[str]) -> tuple[str, Cue]:
+        """Note the rules and the task, which only the user can set. Returns what is left of the sentence to note."""
+        if cues.changes_task(sentence):
+            self._drop_task()
         rules = list(instructions_in(sentence))
         for rule in rules:
             self._add("constraints", rule)
-        if rules and (cue is not Cue.REQUEST or sentence.startswith(rules[0])):
-            return Cue.ASIDE
+        if rules:
+            rest = _without(rules, sentence)
+            if cues.cue_of(rest, "user") is not Cue.REQUEST:
+                return sentence, Cue.ASIDE
+            sentence, cue = rest, Cue.REQUEST
         if cue is not Cue.REQUEST:
-            return cue
+            return sentence, cue
         if self.task and cues.only_resumes(sentence):
-            return Cue.ASIDE
-        if self.finished and not self.lists["next_steps"]:
+            return sentence, Cue.ASIDE
+        if self.finished and not self._follows_up(" ".join([*background, sentence]), has_background=bool(background)):
             self._drop_task()
         if self.task and not self.task_is_a_guess:
-            return Cue.NEXT_STEP
-        # "Can you look into it?" says little without the sentence before it.
-        self.task = " ".join(filter(None, [*(background[-2:] or [self.task]), sentence]))
-        self.task_is_a_guess = self.finished = False
-        background.clear()
-        return Cue.ASIDE
+            return sentence, Cue.NEXT_STEP
+        self._set_task(sentence, background)
+        return sentence, Cue.ASIDE
 
-    def _note(self, sentence: str, cue: Cue) -> bool:
+    def _follows_up(self, request: str, has_background: bool) -> bool:
+        terms = _terms(request)
+        known = _terms(" ".join([self.task, *self.lists["next_steps"], *self.lists["findings"]]))
+        return (cues.points_back(request) and not has_background) or len(terms) < 2 or len(terms & known) >= 2
+
+    def _set_task(self, request: str, background: list[str]) -> None:
+        # "Can you look into it?" says little without what came before it.
+        before = " ".join([self.task, *background[-2:]])
+        room = max(_LONGEST_TASK // 3, _LONGEST_TASK - len(request) - 1)
+        self.task = f"{_shorten(before, room)} {request}".strip()
+        self.task_is_a_guess = self.finished = False
+        del background[-2:]
+
+    def _note(self, sentence: str, cue: Cue) -> None:
         match cue:
             case Cue.CONSTRAINT:
                 self._add("constraints", sentence)
-                return False
+            case Cue.INTENTION:
+                self.last_intention = sentence
             case Cue.FINDING:
-                self._add("findings", sentence)
+                if not cues.is_guess(sentence):
+                    self._drop_steps_covered_by(sentence, only_inquiries=True)
+                self._add_news("findings", sentence)
             case Cue.NEXT_STEP:
                 self._drop_steps_covered_by(sentence)
-                self._add("next_steps", sentence)
+                self._add_news("next_steps", sentence)
             case Cue.DONE:
                 self._drop_steps_covered_by(sentence)
-                self._add("done", sentence)
-            case _:
-                return False
-        self.last_intention = ""
-        return True
+                self._add_news("done", sentence)
+                self.finished = cues.declares_finished(sentence)
+
+    def _add_news(self, name: str, sentence: str) -> None:
+        self._add(name, sentence)
+        self.last_intention, self.closing_statements = "", 0
 
     def _add(self, name: str, sentence: str) -> None:
         item = _shorten(sentence, _LONGEST_ITEM)
@@ -200,16 +211,23 @@ class _Notes:
         others = [other for other in known if other != fullest and not fullest.endswith(f"/{other}")]
         self.lists["files"] = [*others, fullest][-_MOST_ITEMS["files"] :]
 
-    def _drop_steps_covered_by(self, sentence: str) -> None:
+    def _drop_steps_covered_by(self, sentence: str, only_inquiries: bool = False) -> None:
         said = _terms(sentence)
-        steps = self.lists["next_steps"]
-        self.lists["next_steps"] = [step for step in steps if _overlap(_terms(step), said) < _SAME_STEP_OVERLAP]
+        for step in list(self.lists["next_steps"]):
+            if _overlap(_terms(step), said) >= _SAME_STEP_OVERLAP and (cues.is_inquiry(step) or not only_inquiries):
+                self.lists["next_steps"].remove(step)
 
     def _drop_task(self) -> None:
         standing = [rule for rule in self.lists["constraints"] if any(instructions_in(rule))]
         self.lists = {name: [] for name in _MOST_ITEMS} | {"constraints": standing}
         self.task, self.finished = "", False
-        self.last_statements, self.last_intention = [], ""
+        self.statements, self.last_intention = [], ""
+
+
+def _without(rules: list[str], sentence: str) -> str:
+    for rule in rules:
+        sentence = sentence.replace(rule, "")
+    return sentence.strip(" ,;，；").removesuffix(" and").removesuffix(" but").removeprefix("and ").rstrip(",")
 
 
 def _terms(sentence: str) -> set[str]:
