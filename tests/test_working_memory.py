@@ -109,6 +109,7 @@ def test_system_tool_and_injected_text_stay_out() -> None:
         [("user", "hi"), ("assistant", "Hello! How can I help you today?")],
         [("user", "Good morning, how are you?"), ("assistant", "I'm doing well, thanks for asking! What about you?")],
         [("user", "thanks, that was really great"), ("assistant", "You're welcome! Have a nice weekend.")],
+        [("user", "hey there, how's your day going?"), ("assistant", "Pretty good! What are we working on today?")],
         [("user", "你好"), ("assistant", "你好！有什么可以帮你的吗？")],
         [("system", "Fix the build."), ("tool", "I found the cause in a.py.")],
     ],
@@ -143,6 +144,15 @@ def test_a_request_during_a_task_is_a_step() -> None:
     memory = after([("user", "Also check the refund path.")], after(BILLING))
     assert "charged twice" in memory.task
     assert "refund path" in memory.next_steps[-1]
+
+
+def test_wrapping_up_a_finished_task_does_not_replace_it() -> None:
+    memory = after([("assistant", "All tests pass."), ("user", "Open a pull request against main.")], after(BILLING))
+    assert "charged twice" in memory.task
+
+
+def test_an_unanswered_question_is_the_next_step() -> None:
+    assert "refunds" in after([("user", "Are refunds affected as well?")], after(BILLING)).next_steps[-1]
 
 
 def test_the_user_can_change_the_task_outright() -> None:

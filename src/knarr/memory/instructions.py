@@ -22,16 +22,17 @@ _PASTED_MESSAGE = 4000
 
 # What can be asked of an assistant or agreed in a team. Advice about life uses other verbs: give up, lose, stop.
 _WORK_VERB = any_of("""
-    abbreviate, add, address, alter, amend, annotate, answer, apologi[sz]e, append, apply, ask, assume, attach, avoid,
-    back up, branch, build, bump, bypass, cache, call, capitali[sz]e, catch, change, check, cite, close, comment,
-    commit, compile, confirm, convert, copy, create, default, define, delete, deploy, disable, document, drop, edit,
-    email, enable, end, escape, explain, export, expose, follow, force, format, generate, give me, guess, handle,
-    hard-?code, import, include, indent, install, introduce, keep, leave, link, lint, list, log, make up, mark, mention,
-    merge, migrate, mock, modify, name, number, open, overwrite, pass, patch, pin, prefer, prefix, print, publish, push,
-    put, quote, raise, read, rebase, recommend, refactor, refer, reformat, release, remove, rename, repeat, reply,
-    report, respond, restart, retry, return, review, rewrite, run, save, schedule, send, set, share, ship, show, sign,
-    skip, sort, speak, spell, squash, start, store, stub, suggest, summari[sz]e, swallow, tag, tell me, test, throw,
-    touch, translate, update, upgrade, use, validate, verify, wrap, write, be (?:brief|concise|verbose|terse|formal)
+    abbreviate, add, address, alter, amend, annotate, answer, apologi[sz]e, append, apply, ask, assume, attach,
+    avoid, back up, branch, build, bump, bypass, cache, call, capitali[sz]e, catch, change, check, cite, close,
+    comment, commit, compile, confirm, convert, copy, create, default, define, delete, deploy, disable, document,
+    drop, edit, email, enable, end, escape, explain, export, expose, follow, force, format, generate, give me, guess,
+    handle, hard-?code, import, include, indent, install, introduce, keep, leave, link, lint, list, log, make up,
+    mark, mention, merge, migrate, mock, modify, name, number, open, overwrite, pass, patch, pin, prefer, prefix,
+    print, publish, push, put, quote, raise, read, rebase, recommend, refactor, refer, reformat, release, remove,
+    rename, repeat, reply, report, respond, restart, retry, return, review, rewrite, run, save, schedule, send, set,
+    share, ship, show, sign, skip, sort, speak, spell, squash, start, store, stub, suggest, summari[sz]e, swallow,
+    tag, tell me, test, throw, touch, translate, update, upgrade, use, validate, verify, wrap, write,
+    be (?:brief|concise|verbose|terse|formal)
 """)
 # A bare "don't" with one of these mostly corrects the draft in hand: "don't mention the price".
 _DRAFTING_VERB = any_of("""
@@ -45,7 +46,7 @@ _WORK_TOPIC = any_of("""
     prod, production, databases?, db, migrations?, schemas?, apis?, repo, repository, ci, logs?, logging, configs?,
     files?, secrets, dependenc(?:y|ies), errors?, exceptions?, python, typescript, sql, json, yaml, git, docker, utc
 """)
-_CODE_TERM = r"□|\w[_/]\w|\w\.[a-z]|\w\(\)| --?[a-z]"
+_CODE_TERM = rf"{speech.HIDDEN_CODE}|\w[_/]\w|\w\.[a-z]|\w\(\)| --?[a-z]"
 _TECHNICAL = either(_WORK_TOPIC, _CODE_TERM)
 
 _FROM_NOW_ON = any_of("""
@@ -67,28 +68,30 @@ _EACH_TIME = any_of("every, each, when(?:ever)?, (?:before|after) \\w+ing")
 _I_PREFER = rf"i(?: (?:really|much|always|usually|generally|strongly|do))? {any_of('prefer')}"
 
 _CHINESE_FROM_NOW_ON = "(?:以后|今后|往后|从现在(?:开始|起)|从今以后)"
-_CHINESE_DO_NOT = "(?:不要|别|不许|不准|不得|禁止|严禁)"
-_CHINESE_ALWAYS = "(?:总是|始终|一律|永远|务必|一定要|必须|统一|默认)"
+_CHINESE_OBLIGED = "(?:不要|别(?!的)|不许|不准|不得|禁止|严禁|从不|始终|一律|永远|务必|一定要|必须|统一)"
 _CHINESE_VERB = any_of("""
-    用, 写, 加, 改, 删, 跑, 提交, 推送, 合并, 部署, 发布, 上线, 回答, 回复, 解释, 运行, 执行, 调用, 引入, 安装, 打印, 输出,
-    检查, 测试, 注释, 格式化, 硬编码, 保持, 叫我, 问我, 推荐, mock, push, commit, merge
+    mock, push, commit, merge, 用, 写, 加, 改, 删, 跑, 提交, 推送, 合并, 部署, 发布, 上线, 回答, 回复, 解释, 运行,
+    执行, 调用, 引入, 安装, 打印, 输出, 检查, 测试, 注释, 格式化, 硬编码, 保持, 叫我, 问我, 推荐
 """)
 
 # These openings are enough.
 _RULE = either(
-    rf"{_DO_NOT} (?!{_DRAFTING_VERB}){_ORDER}",
+    rf"{_DO_NOT} (?!{_DRAFTING_VERB}){_ORDER} \S",
     rf"(?:{_ALWAYS}|never(?: ever)?|(?:don'?t|do not) ever) {_ORDER}",
     rf"{_FROM_NOW_ON}[,:]? (?:please |(?:i want|i'd like) you to |you (?:will |should )?|we(?:'ll| will)? |let's )?"
     rf"(?:{_ALWAYS} |{_DO_NOT} )?{_ORDER}",
     rf"{_ORDER} .*{any_of('from now on, going forward, by default, at all times')}",
     rf"(?:you (?:should|must)|i (?:want|need) you to|i'd like you to) (?:always|never) {_ORDER}",
+    rf"{_ORDER} .*, always\W*$",
+    rf"(?:always|never) (?:say|do an?) (?!never)|i'd rather you (?:{_DO_NOT} )?{_ORDER}",
     rf"(?:use|prefer) (?:\S+ ){{1,5}}{_RATHER_THAN} \S",
     r"(?:remember|keep in mind|bear in mind)(?: that|:) (?:i|my|we|our)\b",
     r"(?:call me|address me as) (?-i:[A-Z])\w+\W*$",
     rf"{_I_PREFER} (?!(?:not )?to \w+ (?:it|them)\b)\S",
-    rf"{_CHINESE_FROM_NOW_ON}(?![我他她]|有).{{0,12}}(?:{_CHINESE_DO_NOT}|{_CHINESE_ALWAYS}|都|请).{{0,12}}{_CHINESE_VERB}",
+    rf"{_CHINESE_FROM_NOW_ON}(?![我他她有]).{{0,12}}(?:{_CHINESE_OBLIGED}|都|请).{{0,12}}{_CHINESE_VERB}",
     rf"{_CHINESE_FROM_NOW_ON}，?{_CHINESE_VERB}",
-    rf"(?:我们|这里|这个项目里?)?(?:千万|永远|绝对)?(?:{_CHINESE_DO_NOT}|{_CHINESE_ALWAYS}|从不).{{0,10}}{_CHINESE_VERB}",
+    rf"(?:我们|这里|这个项目里?)?(?:千万|永远|绝对)?{_CHINESE_OBLIGED}.{{0,10}}{_CHINESE_VERB}",
+    rf"[^，]{{1,10}}一律{_CHINESE_VERB}",
     r"我(?:更喜欢|偏好|更倾向|习惯用)..",
     r"用.{1,20}[，,] ?(?:不要|别|而不是|不用).",
     r"记住[，：:, ]*.{4}",
@@ -108,7 +111,8 @@ _RULE_IF_TECHNICAL = either(
     r"(?:avoid|stop \w+ing|only use|use only|prefer|no more|stick (?:to|with)) ",
     r"keep (?:your |all |the )?(?:\w+ ){1,2}(?:short|brief|concise|small|under)\b",
     r"(?:remember|keep in mind|bear in mind)(?: that|[:,]) ",
-    rf"{_FROM_NOW_ON}|{_I_PREFER}",
+    rf"(?!in (?:the )?future){_FROM_NOW_ON}|{_I_PREFER}",
+    r"no \w+ in (?:your |commit |the code)",
     r"i (?:like|want|hate|dislike|don't like) (?:my|your|all|short|brief|concise|long|detailed) ",
     r"i (?:don't|do not|never) want you to ",
 )
@@ -116,12 +120,12 @@ _REMEMBER_A_FACT = either(r"(?:remember|keep in mind) that (?:\S+ ){1,5}(?:is|ar
 
 _ONE_OFF = either(
     any_of("""
-        yet, (?:for|right|just) now, (?<!from )now, this (?:time|once|one|case|task|run|pr|change|fix), today, tonight,
-        tomorrow, for the (?:moment|time being), at the moment, until (?:i|we), temporarily, above, below,
-        (?:use|prefer) the (?:other|first|second|last|former|latter),
-        the (?:previous|following), (?:that|the \\w+) one, option \\w,
-        the (?:goal|article|story|essay|example), i gave you, either,
-        暂时, 先别, 先不, 这次, 今天, 明天, 目前, 现在(?!开始|起), 刚才, 上面, 下面
+        yet, (?:for|right|just) now, (?<!from )now, this (?:time|once|one|case|task|run|pr|change|fix), today,
+        tonight, tomorrow, for the (?:moment|time being), at the moment, until, temporarily, (?:above|below)(?! \\d),
+        myself, i'll do, i want to \\w+ first, (?:they're|it's) stuck,
+        (?:use|prefer) the (?:other|first|second|last|former|latter), the (?:previous|following),
+        (?:that|the \\w+) one, option \\w, the (?:goal|article|story|essay|example), i gave you, either, 暂时, 先别,
+        先不, 这次, 今天, 明天, 目前, 现在(?!开始|起), 刚才, 上面, 下面
     """)
 )
 _POINTS_AT_SOMETHING = either(
@@ -135,29 +139,30 @@ _IDIOM = either(
         don'?t (?:worry|know|think|see|get|understand|care|bother|hesitate|panic|have|need|want to|remember),
         keep (?:going|smiling|pushing|trying|up|at it|in touch|me posted|your (?:head|chin)), for granted, a beat,
         sometimes, stay(?:ing)? (?:positive|strong), you(?:'re| are) (?:not alone|loved|strong|amazing), i love you,
-        the bright side, (?:ask|tell) me (?:why|how), the messenger, not to say, start(?:ed)? with me,
-        别担心, 不要担心, 别客气, 不用谢, 不要紧, 放弃, 梦想, 加油, 别人, 再说, 再聊
+        the bright side, (?:ask|tell) me (?:why|how), the messenger, not to say, start(?:ed)? with me, 别担心,
+        不要担心, 别客气, 不用谢, 不要紧, 放弃, 梦想, 加油, 别人, 再说, 再聊
     """)
 )
 _NOT_MEANT = either(
     any_of("""
         what if, suppose, supposing, imagine, pretend, hypothetically, if i were, if (?:i|we) (?:had|said|told),
-        maybe, perhaps, might, used to, kidding, said, says, told, tells, wrote, according to, motto, saying,
-        假如, 假设, 要是, 也许, 可能, 据说, [他她们]说, 告诉我
+        maybe, perhaps, might, used to, (?:should|would) never have, kidding, said, says, thinks, told, tells, wrote,
+        according to, motto, saying, 假如, 假设, 要是, 也许, 可能, 据说, [他她们]说, 告诉我
     """)
 )
 _ROLE_PLAY = either(any_of("you (?:to|will|must) (?:act as|pretend), role-?play, play a game, 扮演"), r"^act as ")
 _QUESTION = either(
-    r"[?？][!\W]{0,3}$|[吗呢]\W{0,3}$|要不要|是不是|能不能|为什么",
+    r"[?？][!\W]{0,3}$|[吗呢]\W{0,3}$|要不要|是不是|能不能|为什么|哪[个里些]",
     r"^(?:do not|don'?t) (?:you|we|they|i)\b",
     r"^(?:why|how|what|should|do|does|did|is|are|can|could|would) (?:i|we|you|it|do|is|not(?<!do not))\b",
 )
 
 _FILLER = any_of("""
     ok, okay, oh, and, but, also, so, no, nope, yes, yeah, hey, well, actually, btw, by the way, just, again, thanks,
-    one more thing, important, note, rule, reminder, fyi, for the record, in general, 另外, 还有, 对了, 但是, 好的, 注意
+    one more thing, important, note, rule, reminder, fyi, for the record, in general, 另外, 还有, 对了, 但是, 好的,
+    注意
 """)
-_LEADING_FILLER = either(rf"(?:(?!no more){_FILLER}[\s,:，：!-]*)*")
+_LEADING_FILLER = either(rf"(?:(?!no more|no \w+ in ){_FILLER}[\s,:，：!-]*)*")
 _COURTESY = either(r"(?:please|pls|kindly),? |请你?|麻烦你?")
 _SCOPE = either(
     rf"{any_of('when, whenever, before, after, if you, every time, in, for, on')} [^,]{{2,80}}, ",

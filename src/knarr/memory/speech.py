@@ -10,6 +10,8 @@ from knarr.memory.patterns import any_of, either, straighten
 
 # Nobody types a longer sentence: it is data, or a page without punctuation.
 LONGEST_SENTENCE = 1000
+HIDDEN_CODE = "■"
+_HIDDEN_QUOTE = "□"
 
 _TAG = re.compile(r"(?:(?P<closing></)|(?<!`)<)(?P<name>[A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,500})?>")
 _INJECTED_TAG = either(r"knarr-context", r"system[-_].*", r".*[-_](?:reminder|instructions|context)")
@@ -55,7 +57,6 @@ _QUOTED = re.compile(
     re.VERBOSE,
 )
 _LEADS_TO_QUOTATION = either(rf"(?:^|[.!?。！？:：\n]|{_REPORTING},?)\s*$")
-_HIDDEN = "□"
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bMr)(?<!\bDr)(?<!\bMs)[.!?](?=\s)|[。！？](?![。！？])|\n"
 )
@@ -79,7 +80,11 @@ def sentences(text: str, *, is_reply: bool = False) -> list[str]:
 
 def unquoted(text: str) -> str:
     """The text as rules should see it: quoted terms and inline code hidden, every character in its place."""
-    return _QUOTED.sub(lambda quoted: _HIDDEN * len(quoted[0]), straighten(text))
+    return _QUOTED.sub(_hidden, straighten(text))
+
+
+def _hidden(quoted: re.Match[str]) -> str:
+    return (HIDDEN_CODE if quoted[0].startswith("`") else _HIDDEN_QUOTE) * len(quoted[0])
 
 
 def _without_tagged_spans(text: str) -> str:

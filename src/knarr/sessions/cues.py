@@ -11,6 +11,7 @@ from knarr.results import Message
 
 class Cue(Enum):
     REQUEST = auto()
+    QUESTION = auto()
     FINDING = auto()
     CONSTRAINT = auto()
     DONE = auto()
@@ -27,24 +28,27 @@ _FILLER = any_of("""
 _LEADING_FILLER = either(rf"^(?:{_FILLER}\s?[,!，！—–-]+\s*|(?:ok|okay|so|and|but|also) )+")
 _SMALL_TALK = either(
     any_of("""
-        how are you, how's (?:it going|your|life|everything), hear from you, saying (?:hi|hello), (?:nothing|not) much, how (?:is|was) your, nice to (?:meet|see), good (?:morning|afternoon|evening|night),
+        how are you, how's (?:it going|your|life|everything), hear from you, saying (?:hi|hello),
+        (?:nothing|not) much, how (?:is|was) your, nice to (?:meet|see), good (?:morning|afternoon|evening|night),
         have a (?:good|great|nice|lovely), see you, talk (?:to you )?(?:soon|later), you're welcome, my pleasure,
-        (?:happy|glad|here) to (?:help|hear), glad (?:it|i|that), let me know, feel free, anything else, hope (?:this|that|you),
-        (?:how|what) can i (?:help|do), thanks? (?:you )?(?:for|so|a lot|again), i'm (?:doing )?(?:fine|well|good|great),
-        doing (?:well|great|fine), sounds (?:good|great), makes sense, no problem, still (?:alive|there|here), heartbeat,
-        (?:nice|lovely|beautiful) (?:day|weather), (?:have|got|need) to (?:go|run|leave)(?=\\W*$), stop (?:here|there),
-        (?:what|how) about you, (?:that|this) (?:was|is) (?:\\w+ )?(?:great|helpful|perfect|awesome|fun), hold on,
-        appreciate, (?:good|nice|great) (?:weekend|work|job), tell me a joke, who are you, ha(?:ha)+, lol,
-        that's (?:all|it|enough), call it a day, enjoy your, 不客气, 再见, 早上好, 晚安, 辛苦了, 有什么可以帮, 天气, 先到这
+        (?:happy|glad|here) to (?:help|hear), glad (?:it|i|that), let me know, feel free, anything else,
+        hope (?:this|that|you), (?:how|what) can i (?:help|do), thanks? (?:you )?(?:for|so|a lot|again),
+        i'm (?:doing )?(?:fine|well|good|great), doing (?:well|great|fine), sounds (?:good|great), makes sense,
+        no problem, still (?:alive|there|here), heartbeat, (?:nice|lovely|beautiful) (?:day|weather),
+        (?:have|got|need) to (?:go|run|leave)(?=\\W*$), stop (?:here|there), (?:what|how) about you,
+        (?:that|this) (?:was|is) (?:\\w+ )?(?:great|helpful|perfect|awesome|fun), hold on, appreciate,
+        (?:good|nice|great) (?:weekend|work|job), tell me a joke, who are you, ha(?:ha)+, lol,
+        that's (?:all|it|enough), call it a day, enjoy your, 不客气, 再见, 早上好, 晚安, 辛苦了, 有什么可以帮, 天气,
+        先到这
     """)
 )
 
 _ACTION = any_of("""
-    add, analy[sz]e, build, bump, change, check, clean, compare, confirm, convert, create, debug, delete, deploy, design,
-    document, draft, explain, figure out, find, finish, fix, get, implement, improve, inspect, investigate, look, make,
-    merge, migrate, move, open, optimi[sz]e, plan, port, prepare, profile, read, refactor, remove, rename, replace,
-    reproduce, rerun, review, rewrite, run, set up, speed up, split, summari[sz]e, switch, test, trace, track down,
-    translate, update, upgrade, verify, work out, write
+    add, analy[sz]e, build, bump, change, check, clean, compare, confirm, convert, create, debug, delete, deploy,
+    design, document, draft, explain, figure out, find, finish, fix, get, implement, improve, inspect, investigate,
+    look, make, merge, migrate, move, open, optimi[sz]e, plan, port, prepare, profile, read, refactor, remove,
+    rename, replace, reproduce, rerun, review, rewrite, run, set up, speed up, split, summari[sz]e, switch, test,
+    trace, track down, translate, update, upgrade, verify, work out, write
 """)
 _REQUEST = either(
     rf"^(?:(?:please|now|then|first|let's|go ahead and),? )*{_ACTION} \S",
@@ -57,8 +61,9 @@ _REQUEST = either(
 )
 _NEW_TASK = either(
     any_of("""
-        (?:new|next|different|another|separate) (?:task|topic|problem|job), (?:switch|chang)(?:e|ing)? (?:gears|topics?),
-        unrelated(?=[:,]), forget (?:about )?(?:that|it), moving on, move on to, 换个, 新任务, 另一个问题
+        (?:new|next|different|another|separate) (?:task|topic|problem|job),
+        (?:switch|chang)(?:e|ing)? (?:gears|topics?), unrelated(?=[:,]), forget (?:about )?(?:that|it), moving on,
+        move on to, 换个, 新任务, 另一个问题
     """)
 )
 _RESUMES = either(rf"^(?:let's |please )?{any_of('carry on, continue, resume, pick up, keep going, go on, 继续')}")
@@ -68,9 +73,9 @@ _CONSTRAINT = either(
     r"^leave .{1,60} (?:alone|as is|untouched)",
     any_of("""
         must(?! (?:be (?:a|the|some)|have)), mustn't, (?:has|have|needs?) to (?:stay|remain|keep|work|support),
-        (?:can't|cannot|shouldn't|should not) (?:change|break|touch|add|use|drop|upgrade|afford), no new, off.limits, deadline,
-        without (?:changing|breaking|touching|adding), (?:but|and) (?:don't|do not), budget is,
-        不要(?!紧), 先别, 别动, 不能(?:改|动|用), 必须
+        (?:can't|cannot|shouldn't|should not) (?:change|break|touch|add|use|drop|upgrade|afford), no new, off.limits,
+        deadline, without (?:changing|breaking|touching|adding), (?:but|and) (?:don't|do not), budget is, 不要(?!紧),
+        先别, 别动, 不能(?:改|动|用), 必须
     """),
 )
 _NEXT_STEP = either(
@@ -78,19 +83,20 @@ _NEXT_STEP = either(
     any_of("""
         next (?:steps?|up|thing|time|i|we), still (?:needs?|have to|has to|to do), (?:remains?|left|yet) to,
         what(?:'s| is) left, what remains, (?:haven't|have not|hasn't|has not) (?:yet )?(?:\\w+ed|been|run|written),
-        not (?:\\w+ )?yet, didn't get to, (?:i|we)(?:'ll| will)? (?:should|need to), the plan is, i'd (?:start|check|try),
-        i (?:suggest|recommend|plan to), (?:want|like) me to, (?:shall|should) i, worth (?:checking|trying|a look),
-        (?:i|we)(?:'ll| will) .{1,100}(?:next|tomorrow|later|afterwards), pick (?:this|it) up, don't forget to,
-        下一步, 接下来, 还需要, 还没, 还要, 待办, 明天, 剩下
+        not (?:\\w+ )?yet, didn't get to, (?:i|we)(?:'ll| will)? (?:should|need to), the plan is,
+        i'd (?:start|check|try), i (?:suggest|recommend|plan to), (?:want|like) me to, (?:shall|should) i,
+        worth (?:checking|trying|a look), (?:i|we)(?:'ll| will) .{1,100}(?:next|tomorrow|later|afterwards),
+        pick (?:this|it) up, don't forget to, 下一步, 接下来, 还需要, 还没, 还要, 待办, 明天, 剩下
     """),
 )
+_CAVEAT = either(any_of("(?:haven't|have not) (?:confirmed|verified|proved|tested) (?:it|this|that)"))
 _STILL_OPEN = either(any_of("but .{0,40}(?:still|haven't|yet|didn't get to)"))
 _FOR_LATER = either(any_of("next time, next session, when we're back, pick (?:this|it) up, 下次"), "^tomorrow|^明天")
 _PAST_ACTION = any_of("""
     added, applied, built, bumped, changed, checked, cleaned, committed, converted, created, deleted, deployed,
-    documented, drafted, extracted, finished, fixed, implemented, inspected, installed, made, merged, migrated, moved,
-    opened, patched, ported, pushed, ran, refactored, removed, renamed, replaced, reproduced, reran, reverted, reviewed,
-    rewrote, rewritten, set up, split, switched, tested, updated, upgraded, verified, written, wrote
+    documented, drafted, extracted, finished, fixed, implemented, inspected, installed, made, merged, migrated,
+    moved, opened, patched, ported, pushed, ran, refactored, removed, renamed, replaced, reproduced, reran, reverted,
+    reviewed, rewrote, rewritten, set up, split, switched, tested, updated, upgraded, verified, written, wrote
 """)
 _DONE = either(
     rf"^(?:done\W+)?(?:(?:i|we)(?:'ve| have)? )?(?:(?:just|also|already|now) )?{_PAST_ACTION} \S",
@@ -103,10 +109,11 @@ _DONE = either(
 )
 _FINDING = either(
     any_of("""
-        found, noticed, suspect\\w*, turns out, root cause, the (?:cause|problem|issue|bug|culprit|reason|bottleneck),
-        because, caused by, due to, comes from, looks like, seems, appears, likely, probably, i think, my (?:guess|hunch),
-        hypothesis, ruled out, confirmed, which (?:means|explains), that(?:'s| is) why, so (?:the|each|every|it|a),
-        fails?, failing, decided, agreed, settled on, (?:go|going) with, 发现, 原因, 怀疑, 因为, 导致, 问题[在出是], 决定, 可能
+        found, noticed, suspect\\w*, turns out, root cause,
+        the (?:cause|problem|issue|bug|culprit|reason|bottleneck), because, caused by, due to, comes from,
+        looks like, seems, appears, likely, probably, i think, my (?:guess|hunch), hypothesis, ruled out, confirmed,
+        which (?:means|explains), that(?:'s| is) why, so (?:the|each|every|it|a), fails?, failing, decided, agreed,
+        settled on, (?:go|going) with, 发现, 原因, 怀疑, 因为, 导致, 问题[在出是], 决定, 可能
     """)
 )
 _ANNOUNCEMENT = either(r"^(?:now |first,? )?(?:let me|let's|i'll|i will|i'm going to)\b|^(?:我来|让我|我先|我会)")
@@ -116,14 +123,15 @@ _ACKNOWLEDGEMENT = either(
 _FINISHED = either(
     r"^(?:all )?(?:done|fixed)\b",
     any_of("""
-        (?:that|it|this) (?:works|worked|fixed it|did it), (?:is|are|it's|that's) (?:now )?(?:fixed|done|resolved|merged),
-        (?:tests?|suite) (?:now |all )?(?:pass|passes|passed), ship it, 修好了, 完成了, 搞定, 已修复, 已完成, 测试.{0,4}通过
+        (?:that|it|this) (?:works|worked|fixed it|did it),
+        (?:is|are|it's|that's) (?:now )?(?:fixed|done|resolved|merged),
+        (?:tests?|suite) (?:now |all )?(?:pass|passes|passed), ship it, 修好了, 完成了, 搞定, 已修复, 已完成,
+        测试.{0,4}通过
     """),
 )
 _POINTS_BACK = either(
-    any_of(
-        "it, that, this, those, them, also, too, same, again, the (?:fix|change), tests?, commit, push, pr, pull request, changelog, 提交, 它, 这, 再"
-    )
+    any_of("it, that, this, those, them, also, too, same, again, the (?:fix|change), 它, 这, 再"),
+    any_of("tests?, commit, push, pr, pull request, changelog, 提交"),  # wrapping up the same work
 )
 _INQUIRY = either(any_of("check, look, inspect, verify, confirm, find out, explain, read, 检查, 看, 确认"))
 _GUESS = either(any_of("suspect, think, guess, might, may, maybe, could, likely, probably, 怀疑, 可能"))
@@ -132,8 +140,8 @@ _NEXT_STEPS_HEADING = either(
 )
 
 _EXTENSION = any_of("""
-    py, pyi, js, jsx, ts, tsx, go, rs, java, kt, rb, php, c, h, cc, cpp, cs, swift, sh, sql, md, rst, txt, toml, ya?ml,
-    json, ini, cfg, conf, lock, html, css, vue, tf, proto, csv, ipynb, xml
+    py, pyi, js, jsx, ts, tsx, go, rs, java, kt, rb, php, c, h, cc, cpp, cs, swift, sh, sql, md, rst, txt, toml,
+    ya?ml, json, ini, cfg, conf, lock, html, css, vue, tf, proto, csv, ipynb, xml
 """)
 _PATH = re.compile(
     rf"(?<![\w./:@~-])(?:viking://)?[\w./~-]{{1,200}}\.{_EXTENSION}(?!\.?\w|\()|\b(?:Dockerfile|Makefile)\b", re.ASCII
@@ -180,6 +188,8 @@ def cue_of(sentence: str, role: str) -> Cue:
         return Cue.ASIDE
     if _DONE.match(words) and not _STILL_OPEN.search(words):
         return Cue.DONE
+    if _CAVEAT.search(words):
+        return Cue.FINDING
     if _NEXT_STEP.search(words):
         return Cue.NEXT_STEP
     if length < _FEWEST_WORDS and not _DONE.search(words):
@@ -187,7 +197,7 @@ def cue_of(sentence: str, role: str) -> Cue:
     if role == "assistant" and _ANNOUNCEMENT.match(words):
         return Cue.INTENTION
     if words.endswith(("?", "？")):
-        return Cue.STATEMENT
+        return Cue.QUESTION if role == "user" else Cue.ASIDE
     if _DONE.search(words):
         return Cue.DONE
     return Cue.FINDING if _FINDING.search(words) else Cue.STATEMENT

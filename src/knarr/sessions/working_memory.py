@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from knarr.memory.instructions import instructions_in
 from knarr.memory.keys import key_of
-from knarr.memory.patterns import CJK
+from knarr.memory.patterns import CJK, any_of, either
 from knarr.results import Message
 from knarr.sessions import cues
 from knarr.sessions.cues import Cue
@@ -27,11 +27,15 @@ _HEADINGS = {
 _MOST_ITEMS = {"findings": 4, "constraints": 8, "files": 8, "done": 3, "next_steps": 4}
 
 _TERM = re.compile(rf"[a-z0-9]{{3,}}|(?=([{CJK}]{{2}}))")
-_EMPTY_WORDS = re.compile(
-    r"the|and|for|that|this|with|next|steps?|then|still|needs?|should|will|would|want|have|has|haven|not|yet|you|can"
-    r"|could|please|now|also|first|let|are|was|from|into|tomorrow|later|whether|write|make|look|ahead|try|run|下一|一步|接下|下来|需要|已经"
+_EMPTY_WORDS = either(
+    any_of("""
+        the, and, for, that, this, with, next, steps?, then, still, needs?, should, will, would, want, have, has,
+        haven, not, yet, you, can, could, please, now, also, first, let, are, was, from, into, tomorrow, later,
+        whether, write, make, look, ahead, try, run, 下一, 一步, 接下, 下来, 需要, 已经
+    """)
 )
-_STEM_LENGTH = 4
+_WORD_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
+_DOUBLED_LETTER = re.compile(r"(\w)\1$")
 _SAME_STEP_OVERLAP = 0.6
 _ENOUGH_FINDINGS = 3
 
@@ -153,7 +157,11 @@ class _Notes:
             if cues.cue_of(rest, "user") is not Cue.REQUEST:
                 return sentence, Cue.ASIDE
             sentence, cue = rest, Cue.REQUEST
-        if cue is not Cue.REQUEST:
+        if cue is Cue.FINDING and not self.task:
+            return sentence, Cue.STATEMENT  # "The build fails" is a usual way to give a task.
+        if cue is Cue.QUESTION and self.task and not self.task_is_a_guess:
+            return sentence, Cue.INTENTION  # It is the next step until it is answered.
+        if cue not in (Cue.REQUEST, Cue.QUESTION):
             return sentence, cue
         if self.task and cues.only_resumes(sentence):
             return sentence, Cue.ASIDE
@@ -232,7 +240,12 @@ def _without(rules: list[str], sentence: str) -> str:
 
 def _terms(sentence: str) -> set[str]:
     words = (match[1] or match[0] for match in _TERM.finditer(sentence.lower()))
-    return {word.removesuffix("ed")[:_STEM_LENGTH] for word in words if not _EMPTY_WORDS.fullmatch(word)}
+    return {_stem(word) for word in words if not _EMPTY_WORDS.fullmatch(word)}
+
+
+def _stem(word: str) -> str:
+    """Just enough for "drop the indexes" to meet "dropped the index"."""
+    return _DOUBLED_LETTER.sub(r"\1", _WORD_ENDING.sub("", word))
 
 
 def _overlap(step: set[str], said: set[str]) -> float:
