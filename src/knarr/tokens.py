@@ -53,11 +53,12 @@ _TOKENS: _Weights = (
     (b"c", 0.11),
     (b"cccc", 2.3),
     (b"v", 0.045),
+    (b"vvvv", 1.5),
     (b"q", 1.8),
     (b"A", 0.35),
     (b"0", 0.47),
-    (b".", 0.77),
-    (b"n", 0.7),
+    (b".", 0.76),
+    (b"n", 0.45),
     (b"        ", 0.5),
 )
 _TOKENS_BEYOND_ASCII: _Weights = (
@@ -71,7 +72,17 @@ _TOKENS_BEYOND_ASCII: _Weights = (
 )
 
 _PIECES_PER_RUN = 0.45
-_PIECES: _Weights = ((b"c", 0.15), (b"cccc", 2.9), (b"v", 0.06), (b"q", 1.8), (b"A", 0.3), (b"0", 0.58), (b".", 1.0))
+_PIECES: _Weights = (
+    (b"c", 0.16),
+    (b"cccc", 2.9),
+    (b"v", 0.06),
+    (b"vvvv", 2.0),
+    (b"AAAA", 0.5),
+    (b"q", 1.8),
+    (b"A", 0.3),
+    (b"0", 0.58),
+    (b".", 1.0),
+)
 _PIECES_BEYOND_ASCII: _Weights = (
     (b"L", 0.8),
     (b"G", 1.0),

@@ -4,17 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from knarr.layers.summary import MAX_ABSTRACT, MAX_OVERVIEW, Child, Summary, listing
+from knarr.layers.summary import MAX_ABSTRACT, MAX_OVERVIEW, Child, Summary, as_sentence, listing
 from knarr.parse.leads import shorten
 
 _INTRODUCTIONS = ("skill", "readme", "index", "__init__", "doc", "mod", "lib")  # best first
 # How a file's abstract begins when it has no words of its own.
-_MECHANICAL = re.compile(r"(?:Defines|Imports|Covers|Sets) |Empty |(?:from|import|export) |[^\w]")
+_MECHANICAL = re.compile(r"(?:Defines|Imports|Covers|Sets) |Empty |(?:from|import|export) |\w+ = |[#/<{\[]")
 _APPENDED_LIST = re.compile(r" (?:Defines|Also defines|Imports|Covers|Contains|Topics:) .*")
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{3,}(?![a-z])")
 _COMMON_WORDS = """
     about after all also and any are based been before being both but bytes can class contains could covers default
-    defines does each empty file files following for from function get had has have here how imports init into its
+    defines does each empty file files following for from function get had has have here how imports includes init into its
     just like make may more most must need new not now one only other our out over provides return returns see self
     set sets should some such test tests than that the their them then there these they this those through topics two
     use used user uses using very want was way were what when where which while who will with without would you your
@@ -48,7 +48,7 @@ def _abstract(about: str, children: list[Child]) -> str:
     names = [shorten(_label(child), 60) for child in by_weight]
     if len(children) == 1 and not about:
         return shorten(f"{names[0]}: {children[0].abstract}".removesuffix(": "), MAX_ABSTRACT)
-    return listing(f"{about} Contains".lstrip(), names) or about
+    return listing(f"{as_sentence(about)} Contains".lstrip(), names) or about
 
 
 def _introduction(children: list[Child]) -> str:
@@ -69,7 +69,7 @@ def _topics(name: str, children: list[Child]) -> str:
     counts: Counter[str] = Counter()
     for child in children:
         words = _WORD.findall(f"{child.name.rpartition('.')[0] or child.name} {child.abstract}")
-        counts.update({word.lower() for word in words if len(word) <= 24} - _STOP_WORDS - {name.lower()})
+        counts.update({word.lower() for word in words if 3 <= len(word) <= 24} - _STOP_WORDS - {name.lower()})
     shared = sorted((word for word in counts if counts[word] > 1), key=lambda word: (-counts[word], word))
     distinct = [word for word in shared if not (word.endswith("s") and counts[word[:-1]] > 1)]
     # In alphabetical order, so that a small change in the counts leaves the text as it was.

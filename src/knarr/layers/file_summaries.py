@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from knarr.layers.summary import MAX_ABSTRACT, MAX_OVERVIEW, Summary, listing
+from knarr.layers.summary import MAX_ABSTRACT, MAX_OVERVIEW, Summary, as_sentence, listing
 from knarr.parse import Document, Heading
 from knarr.parse.leads import shorten
 from knarr.parse.prose import without_front_matter
@@ -23,6 +23,7 @@ _BINARY_KINDS = {
 }
 # A key at the left margin of YAML, a table of TOML or INI, or a key at JSON's first indentation.
 _TOP_KEY = re.compile(r"^(?:([\w.-]+):(?=\s)|\[{1,2}([\w.:-]+)\]|(?: {2}|\t)\"([^\"\n]{1,40})\":)", re.MULTILINE)
+_LICENCE_NAME = re.compile(r"(?:LICEN[SC]E|COPYING)(?:-\w+)?(?:\.(?:md|txt|rst))?")
 _DESCRIPTION = re.compile(r"^ {0,2}\"?description\"? ?[:=] ?[\"']?([^\"\n]{10,})", re.MULTILINE)
 
 
@@ -33,7 +34,11 @@ def summarise_file(name: str, document: Document, size: int) -> Summary:
     if not document.passages:
         return Summary("Empty file.", "Empty file.")
 
-    if document.form == "code":
+    if name.lower().endswith(".svg"):
+        abstract = f"SVG image, {_readable_size(size)}."
+    elif _LICENCE_NAME.fullmatch(name):
+        abstract = f"Licence: {_opening(document)}"
+    elif document.form == "code":
         abstract = _code_abstract(document)
     elif document.form == "data":
         abstract = _data_abstract(name, document)
@@ -80,7 +85,12 @@ def _prose_abstract(name: str, document: Document) -> str:
 
 def _code_abstract(document: Document) -> str:
     top_level = [heading for heading in document.outline if heading.depth == 1]
-    public = [heading for heading in top_level if not heading.title.startswith("_")] or top_level
+    public = [heading for heading in top_level if not heading.title.startswith("_")]
+    if not public and not document.variables:
+        public = [heading for heading in top_level if not heading.title.startswith("__")]
+    variables = [variable for variable in document.variables if not variable.startswith("_")]
+    if not public and variables:
+        return _with_listing(document.lead, "Defines", variables)
     if not public:
         return _with_listing(document.lead, "Imports", list(document.imports))
 
@@ -93,7 +103,12 @@ def _code_abstract(document: Document) -> str:
         return _with_listing(shorten(document.lead, 170), "Defines", names)
     if main.lead and (main.last_line - main.first_line) * 3 > document.passages[-1].last_line:
         return _with_listing(f"{main.title}: {main.lead}", "Also defines", names[1:])
-    return _with_listing("", "Defines", names)
+    abstract = _with_listing("", "Defines", names)
+    for heading in public:
+        explained = f"{abstract} {heading.title}: {heading.lead}"
+        if heading.lead and len(explained) <= MAX_ABSTRACT:
+            return explained
+    return abstract
 
 
 def _data_abstract(name: str, document: Document) -> str:
@@ -103,15 +118,13 @@ def _data_abstract(name: str, document: Document) -> str:
         return document.text
     beginning = document.text[:20_000]
     description = _DESCRIPTION.search(beginning)
-    keys = list(dict.fromkeys("".join(groups) for groups in _TOP_KEY.findall(beginning)))
+    keys = ["".join(groups) for groups in _TOP_KEY.findall(beginning)]
     return _with_listing(description[1].strip() if description else "", "Sets", keys)
 
 
 def _with_listing(introduction: str, verb: str, names: list[str]) -> str:
-    sentence = introduction.rstrip(": ")
-    if sentence and sentence[-1] not in ".!?…。":
-        sentence += "."
-    return listing(f"{sentence} {verb}".lstrip(), names) or introduction
+    opening = f"{as_sentence(introduction)} {verb}".lstrip()
+    return listing(opening, list(dict.fromkeys(names))) or introduction
 
 
 def _overview(document: Document) -> str:
@@ -129,7 +142,7 @@ def _outline(outline: Sequence[Heading], room: int) -> str:
     """Give the fullest form that fits: detail goes first, then the deeper levels, then the end."""
     if text := _fitted(outline, _in_full, room):
         return text
-    for line in (_with_top_leads, _with_top_details, _name_only):
+    for line in (_public_in_full, _with_short_leads, _top_in_full, _name_only):
         if text := _fitted(outline, line, room):
             return f"{text}\n(Some details are left out for space.)"
 
@@ -166,12 +179,18 @@ def _in_full(heading: Heading) -> str:
     return _entry(heading, heading.signature or heading.title, heading.lead)
 
 
-def _with_top_leads(heading: Heading) -> str:
-    return _entry(heading, heading.title, heading.lead and shorten(heading.lead, 160 if heading.depth == 1 else 70))
+def _public_in_full(heading: Heading) -> str:
+    return _name_only(heading) if heading.title.startswith("_") else _in_full(heading)
 
 
-def _with_top_details(heading: Heading) -> str:
-    return _with_top_leads(heading) if heading.depth == 1 else _name_only(heading)
+def _with_short_leads(heading: Heading) -> str:
+    if heading.depth == 1 or heading.title.startswith("_"):
+        return _public_in_full(heading)
+    return _entry(heading, heading.title, shorten(heading.lead, 70))
+
+
+def _top_in_full(heading: Heading) -> str:
+    return _public_in_full(heading) if heading.depth == 1 else _name_only(heading)
 
 
 def _name_only(heading: Heading) -> str:

@@ -22,6 +22,11 @@ class Child:
     abstract: str
 
 
+def as_sentence(words: str) -> str:
+    words = words.rstrip(": ")
+    return f"{words}." if words and not words.rstrip(")\"'").endswith(tuple(".!?…。")) else words
+
+
 def listing(opening: str, names: list[str], limit: int = MAX_ABSTRACT) -> str:
     """Follow `opening` with as many whole names as fit in `limit`, or give "" if none does."""
     whole = f"{opening} {', '.join(names)}."

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from knarr.parse import languages
@@ -24,9 +24,11 @@ _MAX_NESTING = 8
 _MAX_SIGNATURE = 140
 _MAX_NAME = 120
 
+_RUBY_IMPORTS = (b"require ", b"require_relative ")  # to the grammar these are ordinary calls
 _QUOTED = re.compile(r"[\"<]([^\"<>\n]+)[\">]|'([^'\n]+)'")
 _IMPORTED = re.compile(r"(?:(?:from|import|use|using|static|global|pub)\s+)+([\w.:\\]+)")
 _LEADING_ANNOTATIONS = re.compile(r"(?:(?:@(?!interface)[\w.]+(?:\([^()]*\))?|#?\[[^\[\]]*\])\s+)+")
+_CLOSING = re.compile(r"(?:[\s});]|end\b)*+")  # such lines stay with the definition above them
 _LINE_COMMENT = re.compile(r"\s(?:#|//) .*")
 
 
@@ -46,6 +48,7 @@ def parse_code(text: str, grammar: Grammar | None) -> Document:
         tuple(reader.outline),
         lead=first_paragraph(reader.docstring(root)) or header_comment(text),
         imports=tuple(dict.fromkeys(reader.imports)),
+        variables=tuple(dict.fromkeys(reader.variables)),
     )
 
 
@@ -62,6 +65,7 @@ class _Reader:
     def __init__(self, text: str, source: bytes) -> None:
         self.outline: list[Heading] = []
         self.imports: list[str] = []
+        self.variables: list[str] = []
         self._text = text
         self._source = source
         self._paths: dict[int, tuple[str, ...]] = {}  # by the row, counted from 0, at which they take effect
@@ -72,7 +76,7 @@ class _Reader:
             return
         preamble: list[Node] = []  # the comments and annotations directly above the next node
         previous_row = -1
-        for node in parent.named_children:
+        for node in [*_comments_before(parent), *parent.named_children]:
             kind, row = node.type, node.start_point[0]
             if row > previous_row + 1:
                 preamble = []
@@ -86,11 +90,13 @@ class _Reader:
 
     def parts(self) -> list[Part]:
         line_starts = [0, *accumulate(len(line) + 1 for line in self._text.split("\n"))]
-        return [
-            Part(line_starts[row], path, tuple(dict.fromkeys(self._names.get(row, ()))))
-            for row, path in sorted(self._paths.items())
-            if line_starts[row] < len(self._text)
-        ]
+        parts = []
+        for row, next_row in pairwise([*sorted(self._paths), len(line_starts) - 1]):
+            start, end = line_starts[row], line_starts[next_row]
+            names = tuple(dict.fromkeys(self._names.get(row, ())))
+            if names or not _CLOSING.fullmatch(self._text[start:end]):
+                parts.append(Part(start, self._paths[row], names))
+        return parts
 
     def docstring(self, body: Node | None) -> str:
         statement = body.named_child(0) if body and body.named_child_count else None
@@ -101,7 +107,7 @@ class _Reader:
         return ""
 
     def _read_node(self, node: Node, preamble: list[Node], path: tuple[str, ...], nesting: int) -> None:
-        if node.type in languages.IMPORTS:
+        if node.type in languages.IMPORTS or self._source.startswith(_RUBY_IMPORTS, node.start_byte):
             self.imports.extend(_imported(self._slice(node.start_byte, node.end_byte)))
         elif node.type in languages.GROUPS:
             self.read(node, path, nesting + 1)
@@ -109,6 +115,8 @@ class _Reader:
             for definition in definitions:
                 alone = len(definitions) == 1
                 self._add(definition, node if alone else definition, preamble if alone else [], path, nesting)
+        elif not path:
+            self.variables.extend(self._slice(name.start_byte, name.end_byte) for name in _variable_names(node))
 
     def _add(self, node: Node, outer: Node, preamble: list[Node], path: tuple[str, ...], nesting: int) -> None:
         name_node = _name(node)
@@ -149,6 +157,13 @@ class _Reader:
         return self._source[start : min(end, start + 2000)].decode(errors="ignore")
 
 
+def _comments_before(body: Node) -> list[Node]:
+    """In a language without braces, the comment on a type's first member lies outside its body."""
+    if body.type not in ("block", "body_statement") or body.parent is None:
+        return []
+    return [node for node in body.parent.named_children if node.type == "comment" and node.end_byte <= body.start_byte]
+
+
 def _definitions(node: Node, wrappers: int = 0) -> Iterator[Node]:
     kind = node.type
     if kind in languages.DEFINITIONS:
@@ -164,6 +179,16 @@ def _definitions(node: Node, wrappers: int = 0) -> Iterator[Node]:
     elif kind in languages.WRAPPERS and wrappers < _MAX_NESTING:
         for child in node.named_children:
             yield from _definitions(child, wrappers + 1)
+
+
+def _variable_names(node: Node, wrappers: int = 0) -> Iterator[Node]:
+    if node.type in languages.VARIABLES:
+        name = _name(node)
+        if name and name.type in ("identifier", "constant"):
+            yield name
+    elif node.type in languages.WRAPPERS and wrappers < _MAX_NESTING:
+        for child in node.named_children:
+            yield from _variable_names(child, wrappers + 1)
 
 
 def _declarators(node: Node) -> Iterator[Node]:

@@ -40,3 +40,4 @@ class Document:
     lead: str = ""  # how the file introduces itself: its description, first paragraph or module documentation
     title: str = ""  # what it calls itself, in its front matter or its opening heading
     imports: tuple[str, ...] = ()  # in code, the modules that it uses
+    variables: tuple[str, ...] = ()  # in code, the constants and variables of its top level

@@ -56,6 +56,7 @@ PROTOTYPES = {"declaration", "field_declaration"}
 WRAPPERS = {
     *("decorated_definition", "export_statement", "template_declaration", "type_declaration"),
     *("lexical_declaration", "variable_declaration", "ambient_declaration", "expression_statement"),
+    *("const_declaration", "var_declaration"),
 }
 # Nodes whose children count as their parent's:
 GROUPS = {
@@ -63,7 +64,8 @@ GROUPS = {
     *("preproc_if", "preproc_ifdef", "preproc_else", "singleton_class", "body_statement", "enum_body_declarations"),
     *("if_statement", "else_clause", "block", "ERROR"),
 }
-COMMENTS = {"comment", "line_comment", "block_comment"}
+VARIABLES = {"assignment", "variable_declarator", "const_spec", "var_spec", "const_item", "static_item", "preproc_def"}
+COMMENTS = {"comment", "line_comment", "block_comment", "documentation_comment"}
 ANNOTATIONS = {"attribute_item", "decorator"}
 IMPORTS = {
     *("import_statement", "import_from_statement", "import_declaration", "use_declaration", "using_directive"),

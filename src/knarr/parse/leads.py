@@ -7,26 +7,29 @@ _MAX_LEAD = 600
 _MAX_SENTENCE = 160
 
 _HIDDEN = re.compile(
-    r"<!--.*?(?:-->|\Z)|^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<(style|script)\b.*?(?:</\2>|\Z)", re.DOTALL | re.MULTILINE
+    r"<!--.*?(?:-->|\Z)|<(style|script)\b.*?(?:</\1>|\Z)"
+    r"|^ {0,3}(```|(?<![^\n]\n)~~~).*?(?:^ {0,3}\2|\Z)",  # tildes directly under a line underline it
+    re.DOTALL | re.MULTILINE,
 )
 _PARAGRAPH = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
 _HEADING = re.compile(r"^#{1,6} .*|^(?:.+\n)?(?:={3,}|-{3,}|~{3,}|\^{3,}|\*{3,})[ \t]*$", re.MULTILINE)
-# Directives, fields, tables, link targets and admonitions.
-_NOT_PROSE = re.compile(r"\.\. |:[\w -]+:(?!`)|\||\[[^\]\n]+\]:|!!! |::: |>>> |\{[%{]")
+# Directives, fields, tables, link targets, admonitions, templates and examples of code.
+_NOT_PROSE = re.compile(r"\.\. |:[\w -]+:(?!`)|\||\[[^\]\n]+\]:|!!! |\?\?\?|::: |>>> |\{[%{]|[\w.]+ = ")
 _LEGAL = re.compile(
     r"copyright\s+(?:\(c\)|©|\d{4})|©|spdx-|licen[sc]ed (?:under|to)|all rights reserved|permission is hereby"
-    r"|is free software|without (?:any )?warrant|licen[sc]es/|(?:copy of|under) the \S* ?licen[sc]e|@licen[sc]e",
+    r"|redistribution and use|is free software|without (?:any )?warrant"
+    r"|licen[sc]es/|(?:copy of|under) the \S* ?licen[sc]e|@licen[sc]e",
     re.IGNORECASE,
 )
 _IMAGE = re.compile(r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])")
 _LINK = re.compile(r"\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\](?!\[))")
 _MARKUP = re.compile(
     r"</?(?:a|b|br|code|div|em|h\d|hr|i|img|p|picture|source|span|strong|sub|summary|sup)\b[^<>]*>"
-    r"|:[a-z:]{2,12}:(?=`)|(?<=`)[~.](?=\w)| <[^<>]*>(?=`)|(?<=\w)`_{1,2}(?!\w)|`+|\*\*|^> ",
+    r"|:[a-z:]{2,12}:(?=`)|(?<=`)[~.](?=\w)| <[^<>]*>(?=`)|(?<=[\w>])`_{1,2}(?!\w)|`+|\*\*|^> ",
     re.MULTILINE,
 )
 _MAY_HAVE_MARKUP = re.compile(r"[\[<>`*]")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b\d)[.!?](?= |$)|[。！？]")
+_SENTENCE_END = re.compile(r"[.!?](?= |$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\b\d.)(?<!\.\.)|[。！？]")
 
 
 def first_paragraph(text: str) -> str:
@@ -52,7 +55,7 @@ def first_sentence(text: str) -> str:
 
 def is_legal_notice(text: str) -> bool:
     lowered = text.lower()  # plain searches are many times faster than the pattern, and usually settle it
-    for clue in ("licen", "right", "©", "warrant", "hereby", "free software"):
+    for clue in ("licen", "right", "©", "warrant", "hereby", "free software", "redistribution"):
         if clue in lowered:
             return _LEGAL.search(text) is not None
     return False
@@ -61,7 +64,7 @@ def is_legal_notice(text: str) -> bool:
 def without_markup(text: str) -> str:
     """Reduce Markdown, reStructuredText or simple HTML to its words, on one line."""
     if _MAY_HAVE_MARKUP.search(text):
-        text = _MARKUP.sub("", _LINK.sub(r"\1", _IMAGE.sub("", text)))
+        text = _MARKUP.sub("", _LINK.sub(r"\1", _IMAGE.sub("", text)) if "[" in text else text)
     return " ".join(text.split())
 
 

@@ -16,6 +16,7 @@ from knarr.tokens import count_word_pieces
 # The model reads 256 word pieces. The rest is left for the file's name and for error in the estimate.
 _MAX_PIECES = 220
 _MAX_CHARACTERS = 2000
+_WORTH_WEIGHING = 1100  # longer text seldom fits, and is joined up again if it does
 _MAX_HEADING_PIECES = 40
 _SMALL_PIECES = 50  # a section or definition under this size joins a neighbour
 _MIN_CHARACTERS = 48  # keeps a heading with the text under it
@@ -91,7 +92,7 @@ def _heading(path: tuple[str, ...]) -> tuple[str, float]:
 
 
 def _split(text: str, piece: _Piece, first_level: int) -> Iterator[_Piece]:
-    is_short = piece.end - piece.start <= _MAX_CHARACTERS
+    is_short = piece.end - piece.start <= _WORTH_WEIGHING
     piece.size = count_word_pieces(text[piece.start : piece.end]) if is_short else piece.room + 1
     if piece.size > piece.room:
         for level in range(first_level, len(_SEAMS)):
