@@ -14,10 +14,11 @@ _APPENDED_LIST = re.compile(r" (?:Defines|Also defines|Imports|Covers|Contains|T
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{3,}(?![a-z])")
 _COMMON_WORDS = """
     about after all also and any are based been before being both but bytes can class contains could covers default
-    defines does each empty file files following for from function get had has have here how imports includes init into its
-    just like make may more most must need new not now one only other our out over provides return returns see self
-    set sets should some such test tests than that the their them then there these they this those through topics two
-    use used user uses using very want was way were what when where which while who will with without would you your
+    defines does each empty file files following for from function get had has have here how imports includes init
+    into its just like make may more most must need new not now one only other our out over provides return returns
+    see self set sets should some such test tests than that the their them then there these they this those through
+    topics two use used user uses using very want was way were what when where which while who will with without
+    would you your
 """
 _STOP_WORDS = frozenset(_COMMON_WORDS.split())
 _MAX_TOPICS = 6
