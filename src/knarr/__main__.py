@@ -1,0 +1,3 @@
+from knarr.cli import main
+
+main()

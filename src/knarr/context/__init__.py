@@ -1,0 +1,1 @@
+"""What a prompt needs, within a budget of tokens."""

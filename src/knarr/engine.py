@@ -1,0 +1,100 @@
+"""What everyone who uses one open store shares: its database, its model, its indexes and its workers."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from knarr.index import embedding
+from knarr.models.embedder import Model
+from knarr.store import Store
+from knarr.store.access import NOBODY
+from knarr.store.jobs import Claim
+from knarr.store.sqlite import Sqlite
+from knarr.workers import Handler, Workers
+
+if TYPE_CHECKING:
+    from knarr.index.embedded import EmbeddedIndex
+
+log = logging.getLogger("knarr")
+
+
+class Engine:
+    def __init__(self, folder: Path, model: Model | None, workers: int) -> None:
+        self.store = Store(Sqlite(folder))
+        self.model = model
+        self._indexes: dict[str, EmbeddedIndex] = {}
+        self._indexes_lock = threading.Lock()
+        self._touched_accounts: set[str] = set()
+        self.replaced_model = embedding.adopt(self.store, model) if model else None
+        if self.replaced_model:
+            log.warning(self.model_change_note)
+
+        handlers: dict[str, Handler] = {"summarise": self._summarise, "consolidate": self._consolidate}
+        if model:
+            handlers["embed"] = partial(self._embed, model)
+        self._kinds = tuple(handlers)
+        self.workers = Workers(
+            self.store, handlers, runnable=self.runnable, when_idle=self._update_indexes, count=workers
+        )
+        self.store.on_change = self.workers.note_write
+
+    def index(self, account: str) -> "EmbeddedIndex":
+        # numpy and tantivy load here and not at the top, so that a command that only browses starts quickly.
+        from knarr.index.embedded import EmbeddedIndex
+
+        with self._indexes_lock:
+            if account not in self._indexes:
+                self._indexes[account] = EmbeddedIndex(self.store, account, self.model.key if self.model else 0)
+            return self._indexes[account]
+
+    def runnable(self) -> list[str]:
+        """The kinds of job that this process can run at the moment."""
+        return [kind for kind in self._kinds if kind != "embed" or not self.why_no_embedding()]
+
+    def why_no_embedding(self) -> str:
+        if self.model is None:
+            return "No embedder is set, so search runs on words alone."
+        if self.model.outage:
+            return f"The embedding model is unavailable, so search runs on words alone: {self.model.outage}."
+        with self.store.read(NOBODY) as tx:
+            recorded = embedding.recorded_model(tx)
+        if recorded != self.model.name:
+            return f"Another process has switched the store to the model {recorded}. Open it again to get new vectors."
+        return ""
+
+    @property
+    def model_change_note(self) -> str:
+        assert self.model is not None
+        return (
+            f"The embedding model changed from {self.replaced_model} to {self.model.name}. "
+            "Passages are being embedded again, and are found by their words until then."
+        )
+
+    def close(self) -> None:
+        self.workers.stop()
+        self._indexes.clear()
+        self.store.driver.close()
+
+    def _summarise(self, batch: Sequence[Claim]) -> None:
+        from knarr.tree.refreshing import refresh_summaries
+
+        refresh_summaries(self.store, batch)
+
+    def _consolidate(self, batch: Sequence[Claim]) -> None:
+        from knarr.sessions.consolidation import consolidate
+
+        for job in batch:
+            consolidate(self.store, job)
+
+    def _embed(self, model: Model, batch: Sequence[Claim]) -> None:
+        embedding.embed_passages(self.store, model, batch)
+        self._touched_accounts.add(batch[0].account)
+
+    def _update_indexes(self) -> None:
+        """So that the next search does not have to."""
+        for account in list(self._touched_accounts):
+            self._touched_accounts.discard(account)
+            self.index(account).view()

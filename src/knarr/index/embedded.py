@@ -1,0 +1,139 @@
+"""An account's index in a folder, kept level with the change log by whichever process needs it next."""
+
+import os
+import shutil
+import threading
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from knarr.errors import Unavailable
+from knarr.index.files import ArrayFile, read_state, write_state
+from knarr.index.scope import label
+from knarr.index.vectors import VectorIndex
+from knarr.index.view import ROW, View
+from knarr.index.words import WordIndex, WordWriter
+from knarr.store import Identity, Store, Transaction
+
+# Raise this when the files or the analysis of words change, and every index is built again.
+LAYOUT = 1
+READ_BATCH = 2000
+# Dropped rows stay in the files until they are both this many and the majority.
+MOST_DROPPED = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class _State:
+    layout: int = LAYOUT
+    generation: str = field(default_factory=lambda: os.urandom(6).hex())
+    change: int = 0
+    changed_at: float | None = None  # tells this log from that of a store that was restored over it
+    passage: int = 0
+    rows: int = 0
+    dropped: int = 0
+
+
+class _Generation:
+    """One build of the index. A rebuild starts another, so that searches in other processes are not disturbed."""
+
+    def __init__(self, folder: Path, model: int) -> None:
+        self.name = folder.name
+        self.words = WordIndex(folder / "words")
+        self.rows = ArrayFile(folder / "rows", ROW)
+        self.vectors = VectorIndex(folder, model)
+
+
+class EmbeddedIndex:
+    def __init__(self, store: Store, account: str, model: int) -> None:
+        self._store, self._who, self._model = store, Identity(account, ""), model
+        name = f"{label(account):016x}"
+        self._folder = store.driver.folder / "index" / name
+        self._file_lock = store.driver.lock(f"index-{name}")
+        self._lock = threading.Lock()
+        self._generation: _Generation | None = None
+        self._view: View | None = None
+
+    def view(self) -> View:
+        """The index as of now: it holds every change that was acknowledged before this call."""
+        with self._store.read(self._who) as tx:
+            heads = tx.row("index.heads", model=self._model)
+        if self._view is None or self._view.heads != heads:
+            with self._lock, self._file_lock, self._store.read(self._who) as tx:
+                self._view = self._level_with(tx)
+        return self._view
+
+    def _level_with(self, tx: Transaction) -> View:
+        heads = tx.row("index.heads", model=self._model)
+        if self._view and self._view.heads == heads:
+            return self._view
+        try:
+            try:
+                return self._follow(tx, self._usable_state(tx), heads)
+            except (ValueError, TypeError, FileNotFoundError):
+                # Files are damaged or gone. They hold nothing that the store does not.
+                return self._follow(tx, _State(), heads)
+        except (ValueError, OSError) as error:
+            raise Unavailable(f"Cannot update the index in {self._folder}: {error}") from error
+
+    def _usable_state(self, tx: Transaction) -> _State:
+        state = _State(**read_state(self._folder / "state.json"))
+        same_log = tx.value("log.time_of", change=state.change) == state.changed_at
+        worn = state.dropped > max(MOST_DROPPED, state.rows // 2)
+        whole = (self._folder / state.generation / "words" / "meta.json").exists()
+        return state if state.layout == LAYOUT and same_log and whole and not worn else _State()
+
+    def _follow(self, tx: Transaction, state: _State, heads: tuple[int, int]) -> View:
+        change, newest_vector = heads
+        if self._generation is None or self._generation.name != state.generation:
+            self._generation = _Generation(self._folder / state.generation, self._model)
+        generation = self._generation
+
+        if state.change != change:
+            is_new = state.change == 0
+            state = replace(_apply(tx, generation, state), change=change, changed_at=tx.row("log.head")[1])
+            write_state(self._folder / "state.json", asdict(state))
+            if is_new:
+                self._remove_generations_but(state.generation)
+
+        rows = generation.rows.first(state.rows)
+        vectors = generation.vectors.follow(tx, rows["digest"], newest_vector) if self._model else None
+        view = View(heads, rows, generation.words.searcher(), vectors)
+        if view.words.size != state.rows - state.dropped:
+            raise ValueError("the word index does not match its rows")
+        return view
+
+    def _remove_generations_but(self, keep: str) -> None:
+        for folder in self._folder.iterdir():
+            if folder.is_dir() and folder.name != keep:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _apply(tx: Transaction, generation: _Generation, state: _State) -> _State:
+    """Drop and add passages as the log says. Doing it twice, after a crash, gives the same result."""
+    rows = generation.rows.first(state.rows)
+    dropped_ids = np.array(tx.column("index.dropped_after", after=state.change) if state.rows else [], dtype=np.int64)
+    dropped = np.flatnonzero(np.isin(rows["id"], dropped_ids)) if len(dropped_ids) else dropped_ids
+    batch = tx.rows("index.passages_after", after=state.passage, limit=READ_BATCH)
+    if not batch and not len(dropped):
+        return state
+
+    with generation.words.writing(state.rows) as words:
+        words.drop(dropped.tolist())
+        rows["alive"][dropped] = False
+        while batch:
+            added = [_add(words, row, *passage) for row, passage in enumerate(batch, state.rows)]
+            generation.rows.first(state.rows + len(added), grow=True)[state.rows :] = added
+            state = replace(state, rows=state.rows + len(added), passage=batch[-1][0])
+            batch = tx.rows("index.passages_after", after=state.passage, limit=READ_BATCH)
+    generation.rows.flush()
+    return replace(state, dropped=state.dropped + len(dropped))
+
+
+def _add(
+    words: WordWriter, row: int, id: int, owner: str, peer: str, kind: str, form: str, folder: int, node: int,
+    message: int, at: float, digest: int, role: str, speaker: str, title: str, heading: str, defines: str, text: str,
+) -> tuple[object, ...]:  # fmt: skip
+    columns = (label(owner), label(peer), label(kind), label(form), folder, node)
+    words.add(row, columns, body=f"{heading}\n{text}", name=f"{title} {defines}".strip())
+    return id, *columns, message, at, digest, label(role), label(speaker), True

@@ -1,0 +1,1 @@
+"""The models that knarr can use, behind small interfaces."""

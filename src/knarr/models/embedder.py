@@ -1,0 +1,59 @@
+"""What an embedding model must provide, and how knarr uses one."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from knarr.errors import Invalid, Unavailable
+from knarr.store.passages import digest
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+OUTAGE_SECONDS = 60
+
+
+class Embedder(Protocol):
+    """Pass any object like this as `knarr.open(embedder=...)`. It is called from several threads."""
+
+    @property
+    def name(self) -> str:
+        """Identifies the model: vectors are kept apart by name."""
+
+    def embed(self, texts: Sequence[str]) -> Any:
+        """One vector for each text. Raise `knarr.Unavailable` to make the work wait rather than fail."""
+
+
+class Model:
+    """An embedder whose vectors are checked and quantised, and which is left alone for a while when it is down."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        if not isinstance(getattr(embedder, "name", None), str) or not hasattr(embedder, "embed"):
+            raise Invalid("An embedder needs a `name` and a method `embed(texts)`.")
+        self.name = embedder.name
+        self.key = digest(embedder.name)
+        self._embedder = embedder
+        self._outage = ""
+        self._retry_at = 0.0
+
+    @property
+    def outage(self) -> str:
+        """Why the model cannot be used just now, or ""."""
+        return self._outage if time.monotonic() < self._retry_at else ""
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[Any]":
+        import numpy as np
+
+        if self.outage:
+            raise Unavailable(self.outage)
+        try:
+            vectors = np.asarray(self._embedder.embed(texts), dtype=np.float32)
+        except Unavailable as error:
+            self._outage, self._retry_at = str(error), time.monotonic() + OUTAGE_SECONDS
+            raise
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
+            raise Invalid(f"The embedder {self.name} did not give one finite vector for each text.")
+        # Each vector uses the whole int8 range. Its length is lost, and a cosine does not need it.
+        largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
+        quantised: NDArray[Any] = np.rint(vectors * (127 / largest)).astype(np.int8)
+        return quantised

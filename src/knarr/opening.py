@@ -1,0 +1,66 @@
+"""`knarr.open`: from a location and the settings to a database."""
+
+import os
+from enum import Enum
+from pathlib import Path
+
+from knarr import settings
+from knarr.database import Database
+from knarr.engine import Engine
+from knarr.errors import Invalid
+from knarr.models.embedder import Embedder, Model
+from knarr.models.onnx import OnnxEmbedder
+from knarr.store import Identity
+from knarr.uri import check_name
+
+
+class _Default(Enum):
+    FROM_SETTINGS = 0
+
+
+def open(
+    location: str | os.PathLike[str] | None = None,
+    *,
+    account: str | None = None,
+    user: str | None = None,
+    api_key: str | None = None,
+    embedder: Embedder | str | _Default | None = _Default.FROM_SETTINGS,
+) -> Database:
+    """Open the store in a folder, and create it if it is new. What is not given comes from the settings.
+
+    `embedder` is a hub name, a folder, an object that follows `Embedder`, or None to search by words alone.
+    """
+    configured = settings.load()
+    who = Identity(
+        check_name("The account", configured.account if account is None else account),
+        check_name("The user", configured.user if user is None else user),
+    )
+    if api_key is not None:
+        raise Invalid("api_key is for a server. A store in a folder is guarded by the folder's permissions.")
+    folder = _folder(configured.store if location is None else location)
+    model = _model(configured.embedder if isinstance(embedder, _Default) else embedder)
+
+    engine = Engine(folder, model, configured.workers)
+    try:
+        return Database(engine, who)
+    except BaseException:
+        engine.close()
+        raise
+
+
+def _folder(location: str | os.PathLike[str]) -> Path:
+    if not isinstance(location, str | os.PathLike) or not os.fspath(location) or "\0" in os.fspath(location):
+        raise Invalid(f"A store is opened by the path of its folder, not by {location!r}.")
+    scheme, is_url, _ = os.fspath(location).partition("://")
+    if is_url:
+        raise Invalid(f"This release keeps a store in a folder, and cannot open {scheme}:// addresses.")
+    folder = Path(location).expanduser().resolve()
+    if folder.is_file():
+        raise Invalid(f"{location} is a file, and a store is a folder.")
+    return folder
+
+
+def _model(embedder: Embedder | str | None) -> Model | None:
+    if embedder is None or embedder == "none":
+        return None
+    return Model(OnnxEmbedder(embedder) if isinstance(embedder, str) else embedder)

@@ -1,0 +1,192 @@
+"""The values that knarr returns. All are immutable, and all convert to JSON field by field."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, Literal, TypeVar, overload
+
+Kind = Literal["resource", "memory", "skill"]
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, eq=False)
+class Listing(Sequence[Item], Generic[Item]):
+    """A sequence that says whether a limit cut it short."""
+
+    items: tuple[Item, ...]
+    has_more: bool = False
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Item]: ...
+    def __getitem__(self, index: int | slice) -> Item | Sequence[Item]:
+        return self.items[index]
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Listing | list | tuple) and self.items == tuple(other)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    uri: str
+    name: str
+    is_dir: bool
+    size: int
+    abstract: str
+    updated_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Stat(Entry):
+    """An entry with its version and stages. For a directory, the stages cover everything below it."""
+
+    kind: Kind
+    version: int
+    created_at: datetime
+    saved: bool
+    summarised: bool
+    embedded: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    uri: str
+    version: int
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """One step in the history of a file or directory."""
+
+    uri: str
+    version: int
+    action: str
+    actor: str
+    at: datetime
+    size: int
+    removed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    uri: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    """What an `add` did, in files."""
+
+    uri: str
+    new: int
+    changed: int
+    unchanged: int
+    removed: int
+    removed_uris: tuple[str, ...]
+    skipped: tuple[Skipped, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    role: str
+    text: str
+    at: datetime
+    speaker: str | None = None
+    number: int = 0  # its place in the session, from 1
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    """Both addresses are None when there was nothing to archive."""
+
+    task_id: str | None
+    archive_uri: str | None
+    archived: int
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    uri: str
+    kind: Kind
+    level: int
+    score: float
+    abstract: str
+    text: str
+    lines: tuple[int, int]
+    session_id: str | None = None
+    message_id: str | None = None
+    speaker: str | None = None
+    at: datetime | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Hits(Listing[Hit]):
+    """Hits, best first. `notes` says what the search had to do without."""
+
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ContextEntry:
+    uri: str
+    kind: Kind
+    category: str
+    detail: str
+    score: float
+    text: str
+    lines: tuple[int, int] | None
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class ContextStats:
+    max_tokens: int
+    used_tokens: int
+    candidates: int
+    returned: int
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    rendered: str
+    entries: tuple[ContextEntry, ...]
+    digest: str
+    stats: ContextStats
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    kind: str
+    uri: str
+    state: Literal["pending", "running", "failed"]
+    attempts: int
+    error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    store: str
+    format: int
+    counts: Mapping[str, int]  # files, directories, sessions, messages and passages
+    stages: Mapping[str, int]  # files and directories that are saved, summarised and embedded
+    jobs: Mapping[str, int]  # pending, running and failed
+    model: str | None
+    notes: tuple[str, ...]

@@ -1,0 +1,63 @@
+"""Ranked passages read back from the store, which has the last word on what exists and who may see it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from knarr.results import Hit, Kind
+from knarr.store import Transaction, messages
+from knarr.tree import transcripts
+
+LONGEST_ABSTRACT = 256
+
+
+class Found(NamedTuple):
+    score: float
+    id: int
+    node: int
+    uri: str  # of the file or, for a message, of its session
+    abstract: str
+    kind: Kind
+    form: str
+    heading: str
+    text: str
+    first_line: int
+    last_line: int
+    at: float
+    message: int
+    message_id: str | None
+    role: str | None
+    speaker: str | None
+    utc_offset: int | None
+    archive: int | None
+    first_in_transcript: int | None
+
+    @property
+    def time(self) -> datetime:
+        return messages.local_time(self.at, self.utc_offset or 0)
+
+    def as_hit(self) -> Hit:
+        if not self.message:
+            lines = (self.first_line, self.last_line)
+            return Hit(self.uri, self.kind, 2, self.score, self.abstract, self.text, lines, at=self.time)
+        folder = f"{self.uri}/{transcripts.archive_name(self.archive)}" if self.archive else self.uri
+        line = self.message - (self.first_in_transcript or 1) + 1
+        return Hit(
+            uri=f"{folder}/{transcripts.FILE_NAME}",
+            kind=self.kind,
+            level=2,
+            score=self.score,
+            abstract=" ".join(self.text[:LONGEST_ABSTRACT].split()),
+            text=self.text,
+            lines=(line, line),
+            session_id=self.uri.rpartition("/")[2],
+            message_id=self.message_id,
+            speaker=self.speaker,
+            at=self.time,
+        )
+
+
+def read(tx: Transaction, ids: Sequence[int], scores: Sequence[float]) -> list[Found]:
+    """In the order given, without those that are gone."""
+    rows = {row[0]: row for row in tx.rows("index.hits", ids=ids)}
+    return [Found(score, *rows[id]) for id, score in zip(ids, scores, strict=True) if id in rows]

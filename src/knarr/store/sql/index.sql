@@ -1,0 +1,33 @@
+-- An index serves a whole account. Access is applied when it is searched, and again when its hits are read.
+
+-- name: heads
+SELECT (SELECT coalesce(max(id), 0) FROM changes WHERE account = :account),
+       (SELECT coalesce(max(id), 0) FROM vectors WHERE account = :account AND model = :model);
+
+-- name: passages_after
+-- The unary plus keeps the planner on the primary key.
+SELECT p.id, p.owner, p.peer, p.kind, p.form, p.folder, p.node, p.message, p.at, p.digest,
+       coalesce(m.role, ''), coalesce(m.speaker, ''), p.title, p.heading, p.defines, p.text
+FROM passages p LEFT JOIN messages m ON m.session = p.node AND m.number = p.message
+WHERE p.id > :after AND +p.account = :account ORDER BY p.id LIMIT :limit;
+
+-- name: dropped_after
+SELECT passage FROM dropped_passages WHERE account = :account AND change > :after;
+
+-- name: digests_after
+SELECT digest FROM vectors WHERE account = :account AND model = :model AND id > :after;
+
+-- name: vectors
+SELECT digest, vector FROM vectors WHERE account = :account AND model = :model AND digest IN (:digests);
+
+-- name: hits
+SELECT p.id, p.node, n.uri, n.abstract, p.kind, p.form, p.heading, p.text, p.first_line, p.last_line, p.at,
+       p.message, m.id, m.role, m.speaker, m.utc_offset, a.number, coalesce(a.first_message, s.archived + 1)
+FROM passages p
+JOIN nodes n ON n.id = p.node
+LEFT JOIN messages m ON m.session = p.node AND m.number = p.message
+LEFT JOIN sessions s ON s.node = m.session
+LEFT JOIN archives a ON a.session = m.session AND a.last_message = (
+    SELECT min(last_message) FROM archives WHERE session = m.session AND last_message >= m.number
+)
+WHERE p.id IN (:ids) AND VISIBLE(p);

@@ -1,0 +1,142 @@
+"""Writing files: the parsing that needs no transaction, and then the rows."""
+
+import re
+from dataclasses import dataclass, replace
+
+from knarr import checks
+from knarr.errors import Conflict, Invalid
+from knarr.layers.extractive import Summary, summarise_file
+from knarr.parse import Document, parse
+from knarr.results import Written
+from knarr.store import Identity, Store, Transaction, blobs, nodes, passages
+from knarr.store.blobs import Blob
+from knarr.store.nodes import Body, Node
+from knarr.store.passages import Cut, Place
+from knarr.tree import directories
+from knarr.uri import Uri
+
+MODES = ("replace", "append", "create")
+MAX_FILE_BYTES = 256 * 2**20
+
+MEMORY_HEADER = re.compile(r"---\ntype: \w+\nkey: .*?\n---\n", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """A file that is ready to be stored."""
+
+    body: Body
+    blobs: tuple[Blob, ...]
+    cuts: list[Cut]
+    overview: str
+
+
+def prepare(uri: Uri, content: str | bytes) -> Prepared:
+    data = content.encode() if isinstance(content, str) else content
+    if len(data) > MAX_FILE_BYTES:
+        raise Invalid(f"{uri} would have {len(data):,} bytes, and the limit for a file is {MAX_FILE_BYTES:,}.")
+    document = parse(uri.name, content)
+    text = document.text.encode()
+    if uri.kind == "memory":
+        document = _without_bookkeeping(uri, document)
+    summary = summarise_file(uri.name, document, len(data))
+
+    packed = [blobs.pack(data)]
+    if text != data and document.form != "binary":
+        packed.append(blobs.pack(text))
+    text_hash = None if document.form == "binary" else packed[-1].hash
+    cuts = [Cut(p.text, p.heading, " ".join(p.defines), p.first_line, p.last_line) for p in document.passages]
+    body = Body(document.form, len(data), packed[0].hash, text_hash, summary.abstract)
+    # A file with no words still has one passage, so that its name can be found.
+    return Prepared(body, tuple(packed), cuts or [Cut("", "", "", 1, 1)], summary.overview)
+
+
+def put(tx: Transaction, uri: Uri, file: Prepared, *, source: int | None = None, stamp: str | None = None) -> Node:
+    """Store a file over whatever file is at `uri`. The same content again is no change."""
+    body = file.body._replace(source=source, stamp=stamp)
+    node = nodes.find(tx, uri)
+    if node and node.is_dir:
+        raise Conflict(f"{uri} is a directory. Name a file inside it.")
+    if node and (node.content, node.text, node.form) == (body.content, body.text, body.form):
+        tx.run("nodes.set_source", id=node.id, source=source, stamp=stamp)
+        return node
+
+    parent = directories.ensure(tx, uri.parent, source)
+    for blob in file.blobs:
+        blobs.put(tx, blob)
+    if not node or node.abstract != body.abstract:
+        directories.mark_stale(tx, parent)
+    node = nodes.update(tx, node, body) if node else nodes.create(tx, uri, parent.id, body)
+    index(tx, node, file.cuts, Summary(body.abstract, file.overview))
+    return node
+
+
+def put_unsearched(tx: Transaction, uri: Uri, text: str, abstract: str) -> Node:
+    """Store one of knarr's own records, which can be read but has no passages."""
+    blob = blobs.pack(text.encode())
+    blobs.put(tx, blob)
+    body = Body("record", len(text.encode()), blob.hash, blob.hash, abstract)
+    node = nodes.find(tx, uri)
+    return nodes.update(tx, node, body) if node else nodes.create(tx, uri, nodes.get(tx, uri.parent).id, body)
+
+
+def index(tx: Transaction, node: Node, cuts: list[Cut], summary: Summary) -> None:
+    """Store what derives from a file's content."""
+    uri = node.address
+    nodes.set_summary(tx, node, summary.abstract, summary.overview)
+    passages.replace(tx, node.id, Place(uri.owner, uri.peer, uri.kind, node.form, node.parent, uri.name), cuts, tx.now)
+
+
+def write(store: Store, who: Identity, uri: Uri, content: str | bytes, mode: str, if_version: int | None) -> Written:
+    checks.choice("mode", mode, MODES)
+    if isinstance(content, bytes | bytearray | memoryview):
+        content = bytes(content)
+    else:
+        checks.text("content", content, blank=True)
+    directories.check_writable(who, uri)
+
+    file = None if mode == "append" else prepare(uri, content)
+    with store.change(who, mode, uri) as tx:
+        if mode != "replace" or if_version is not None:
+            existing = nodes.find(tx, uri)
+            _check_expected(uri, existing, mode, if_version)
+            if mode == "append" and existing and not existing.is_dir:
+                content = _appended(tx, existing, content)
+        node = put(tx, uri, file or prepare(uri, content))
+    return Written(node.uri, node.version, node.size)
+
+
+def stored_content(tx: Transaction, node: Node) -> str | bytes:
+    """A file's content in the form in which preparing it again gives the same text."""
+    assert node.content is not None
+    data = blobs.get(tx, node.content)
+    return data.decode() if node.text == node.content else data
+
+
+def _check_expected(uri: Uri, existing: Node | None, mode: str, if_version: int | None) -> None:
+    if existing and mode == "create":
+        raise Conflict(f'{uri} exists already. Use mode="replace" or "append" to change it.')
+    if if_version is not None and if_version != (existing.version if existing else 0):
+        now = f"is at version {existing.version}" if existing else "does not exist"
+        raise Conflict(f"{uri} {now}, and you expected version {if_version}. Read it again, and redo your change.")
+
+
+def _appended(tx: Transaction, node: Node, addition: str | bytes) -> str | bytes:
+    before = stored_content(tx, node)
+    if isinstance(addition, bytes):
+        return (before.encode() if isinstance(before, str) else before) + addition
+    if isinstance(before, str):
+        return before + addition
+    if node.text is None:
+        raise Invalid(f"{node.uri} is not text, so only bytes can be appended to it.")
+    # UTF-8 added to another encoding would be neither, so the whole becomes UTF-8.
+    return blobs.get(tx, node.text).decode() + addition
+
+
+def _without_bookkeeping(uri: Uri, document: Document) -> Document:
+    """A memory's front matter is no part of what it says. Blank lines keep the line numbers right."""
+    header = MEMORY_HEADER.match(document.text)
+    if not header:
+        return document
+    statement = parse(uri.name, "\n" * header[0].count("\n") + document.text[header.end() :])
+    return replace(statement, text=statement.text.lstrip("\n"))

@@ -1,0 +1,102 @@
+"""Moving, copying and removing."""
+
+from knarr.errors import Conflict, Invalid
+from knarr.layers.extractive import Summary
+from knarr.store import Identity, Store, Transaction, nodes, passages
+from knarr.store.nodes import Node
+from knarr.tree import directories, files, reading
+from knarr.uri import Uri, home
+
+
+def mv(store: Store, who: Identity, old: Uri, new: Uri, overwrite: bool) -> None:
+    directories.check_movable(who, old)
+    directories.check_writable(who, old)
+    with store.change(who, "mv", new) as tx:
+        node = nodes.get(tx, old)
+        if new == old:
+            return
+        parent = _make_room(tx, node, new, overwrite)
+        _mark_parent_stale(tx, node)
+        nodes.move(tx, node, new, parent.id)
+
+        moved = nodes.get(tx, new)
+        if moved.is_dir:
+            directories.mark_stale(tx, moved)
+        if not moved.is_dir or _changes_standing(old, new):
+            for each in [moved, *nodes.below(tx, moved)]:
+                if not each.is_dir:
+                    _index_anew(tx, each, Uri(old.parts + each.address.parts[len(new.parts) :]))
+
+
+def cp(store: Store, who: Identity, old: Uri, new: Uri, recursive: bool, overwrite: bool) -> None:
+    with store.change(who, "cp", new) as tx:
+        node = nodes.get(tx, old)
+        if node.is_dir and not recursive:
+            raise Invalid(f"{old} is a directory. Copy it with recursive=True (--recursive).")
+        _make_room(tx, node, new, overwrite)
+        for each in [node, *nodes.below(tx, node)]:
+            target = Uri(new.parts + each.address.parts[len(old.parts) :])
+            if each.is_dir:
+                directories.ensure(tx, target)
+            else:
+                files.put(tx, target, _as_prepared(tx, each, each.address, target))
+
+
+def rm(store: Store, who: Identity, uri: Uri, recursive: bool) -> None:
+    directories.check_movable(who, uri)
+    if uri.parent != home(who.user) / "sessions":  # a session can go, but only whole
+        directories.check_writable(who, uri)
+    with store.change(who, "rm", uri) as tx:
+        node = nodes.get(tx, uri)
+        if not recursive and tx.row("nodes.has_children", id=node.id):
+            raise Invalid(f"{uri} is not empty. Remove it and all that is in it with recursive=True (--recursive).")
+        remove(tx, node)
+
+
+def remove(tx: Transaction, node: Node) -> None:
+    nodes.remove(tx, nodes.subtree_ids(tx, node))
+    _mark_parent_stale(tx, node)
+
+
+def _make_room(tx: Transaction, node: Node, new: Uri, overwrite: bool) -> Node:
+    """Check that `node` can go to `new`, and return the directory that will hold it."""
+    directories.check_writable(tx.who, new)
+    if node.address.contains(new):
+        raise Invalid(f"{node.uri} cannot go inside itself.")
+    if in_the_way := nodes.find(tx, new):
+        if in_the_way.is_dir:
+            raise Conflict(f"{new} is a directory already. Give the whole new address, such as {new / node.name}.")
+        if node.is_dir or not overwrite:
+            raise Conflict(f"{new} exists already. Remove it first or, for a file, use overwrite=True (--overwrite).")
+        remove(tx, in_the_way)
+    parent = directories.ensure(tx, new.parent)
+    directories.mark_stale(tx, parent)
+    return parent
+
+
+def _mark_parent_stale(tx: Transaction, node: Node) -> None:
+    if parent := nodes.by_id(tx, node.parent):
+        directories.mark_stale(tx, parent)
+
+
+def _changes_standing(old: Uri, new: Uri) -> bool:
+    """Whether anything below the directory may get another owner, peer or kind. Inside `peers`, names decide those."""
+    near_peers = any(uri.in_home[:1] == ("peers",) and len(uri.in_home) <= 2 for uri in (old, new))
+    return near_peers or (old.owner, old.peer, old.kind) != (new.owner, new.peer, new.kind)
+
+
+def _index_anew(tx: Transaction, node: Node, was: Uri) -> None:
+    file = _as_prepared(tx, node, was, node.address)
+    if file.body.form == node.form and file.body.text == node.text:
+        files.index(tx, node, file.cuts, Summary(file.body.abstract, file.overview))
+    else:
+        files.put(tx, node.address, file)
+
+
+def _as_prepared(tx: Transaction, node: Node, old: Uri, new: Uri) -> files.Prepared:
+    """A stored file as it will be at `new`. It is parsed again only if its name or place may change the result."""
+    if old.session:
+        return files.prepare(new, reading.text_of(tx, node))
+    if (old.name, old.kind) != (new.name, new.kind):
+        return files.prepare(new, files.stored_content(tx, node))
+    return files.Prepared(node.body, (), passages.cuts_of(tx, node.id), nodes.overview(tx, node) or "")
