@@ -209,7 +209,7 @@ class Database:
         checks.text("The query", query, longest=MAX_QUERY_CHARACTERS)
         checks.number("max_tokens", max_tokens, 64, 32_000)
         peer = peer and check_name("The peer", peer)
-        return gathering.gather(self._engine, self._who, query, self._under(under), peer, max_tokens)
+        return gathering.gather(self._engine, self._who, query, self._under(under), session, peer, max_tokens)
 
     # Background work
 

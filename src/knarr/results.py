@@ -152,6 +152,8 @@ class ContextEntry:
     text: str
     lines: tuple[int, int] | None
     tokens: int
+    session_id: str | None = None
+    message_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

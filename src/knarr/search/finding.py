@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from knarr.engine import Engine
 from knarr.errors import Unavailable
 from knarr.index import analysis
+from knarr.index.scope import one_of
 from knarr.search import found, ranking
 from knarr.search.found import Found
 from knarr.search.scoping import scope_of
@@ -20,11 +21,11 @@ EMBEDDED_CHARACTERS = 1000
 
 
 def find(
-    engine: Engine, who: Identity, query: str, under: Uri, peer: str | None, limit: int
+    engine: Engine, who: Identity, query: str, under: Uri, peer: str | None, limit: int, form: str | None = None
 ) -> tuple[list[Found], tuple[str, ...]]:
     """The best passage of each of the best files and messages, and notes on what the search had to do without."""
     with engine.store.read(who) as tx:
-        scope = scope_of(tx, under, peer)
+        scope = scope_of(tx, under, peer) + ((one_of("form", form),) if form else ())
     vector, notes = _embed(engine, query)
     terms = dict.fromkeys(analysis.query_terms(query)[:MOST_TERMS], 1.0)
     pool = engine.index(who.account).view().pool(terms, vector, scope, max(DEPTH, 4 * limit))

@@ -1,7 +1,8 @@
 """Ranked passages read back from the store, which has the last word on what exists and who may see it."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from knarr.results import Hit, Kind
@@ -31,6 +32,12 @@ class Found(NamedTuple):
     utc_offset: int | None
     archive: int | None
     first_in_transcript: int | None
+    size: int  # of the whole file or message
+    is_whole: bool
+
+    @property
+    def day(self) -> str:
+        return _day(int((self.at + (self.utc_offset or 0)) // 86400))
 
     @property
     def time(self) -> datetime:
@@ -61,3 +68,8 @@ def read(tx: Transaction, ids: Sequence[int], scores: Sequence[float]) -> list[F
     """In the order given, without those that are gone."""
     rows = {row[0]: row for row in tx.rows("index.hits", ids=ids)}
     return [Found(score, *rows[id]) for id, score in zip(ids, scores, strict=True) if id in rows]
+
+
+@lru_cache(maxsize=1024)
+def _day(since_1970: int) -> str:
+    return (date(1970, 1, 1) + timedelta(days=since_1970)).isoformat()

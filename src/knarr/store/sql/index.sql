@@ -22,7 +22,9 @@ SELECT digest, vector FROM vectors WHERE account = :account AND model = :model A
 
 -- name: hits
 SELECT p.id, p.node, n.uri, n.abstract, p.kind, p.form, p.heading, p.text, p.first_line, p.last_line, p.at,
-       p.message, m.id, m.role, m.speaker, m.utc_offset, a.number, coalesce(a.first_message, s.archived + 1)
+       p.message, m.id, m.role, m.speaker, m.utc_offset, a.number, coalesce(a.first_message, s.archived + 1),
+       coalesce(length(m.text), n.size),
+       coalesce(m.text = p.text, NOT EXISTS (SELECT 1 FROM passages o WHERE o.node = p.node AND o.id <> p.id))
 FROM passages p
 JOIN nodes n ON n.id = p.node
 LEFT JOIN messages m ON m.session = p.node AND m.number = p.message

@@ -1,0 +1,1 @@
+"""How well knarr recalls, measured on public sets through the public API."""
