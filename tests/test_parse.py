@@ -202,4 +202,4 @@ def test_a_short_message_is_one_passage():
 def test_parsing_a_note_loads_no_heavy_library():
     script = "import sys, knarr.parse as p; p.parse('a.md', b'# Note'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"tree_sitter", "yaml", "charset_normalizer"} & set(loaded)
+    assert not {"tree_sitter", "yaml", "chardet"} & set(loaded)
