@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -89,7 +90,37 @@ def test_a_readme_speaks_for_its_directory():
 
 def test_otherwise_shared_words_do():
     children = [file("a.md", "The invoice of a tenant."), file("b.md", "Each tenant gets one invoice.")]
-    assert summarise_directory("notes", children, 2).abstract.startswith("Topics: invoice, tenant.")
+    assert summarise_directory("notes", children, 2).abstract.startswith("Documents that mention invoice, tenant.")
+
+
+def test_a_folder_of_code_names_its_main_definitions():
+    children = [file("a.py", "Client: Sends requests. Also defines send."), file("b.py", "Defines URL, quote.")]
+    assert summarise_directory("ship", children, 2).abstract == "Python code with Client, URL. Contains a.py, b.py."
+
+
+def test_tests_say_what_they_test():
+    assert summary("test_sail.py", "def test_a_torn_sail(): ...\n").abstract == "Tests a torn sail."
+    children = [file("test_sail.py"), file("rope_test.go")]
+    assert summarise_directory("tests", children, 2).abstract.startswith("Tests of rope, sail.")
+
+
+@pytest.mark.parametrize("children", [[], [file("README.md", "Billing service.")]])
+def test_a_fixed_directory_opens_with_its_purpose(children):
+    assert summarise_directory("resources", children, len(children), "Shared.").overview.startswith("Shared.\n\n")
+
+
+def test_the_class_that_a_file_is_named_after_speaks_for_it():
+    source = 'class AsyncClient:\n  """Waits."""\n  a = 1\n  b = 2\nclass Client:\n  """Sends."""\n  a = 1\n'
+    assert summary("_client.py", source).abstract == "Client: Sends. Also defines AsyncClient."
+
+
+def test_an_example_in_a_docstring_is_no_abstract():
+    source = 'class URL:\n  """\n  url = URL("a")\n\n  assert url.scheme == "https"\n  """\n'
+    assert summary("urls.py", source).abstract == "Defines URL."
+
+
+def test_a_template_gives_its_title_and_not_its_markup():
+    assert summary("a.html", "<h1>{% block title %}Log In{% endblock %}</h1>").abstract == "HTML template: Log In"
 
 
 def test_a_large_directory_counts_what_it_leaves_out_in_the_overview_alone():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from knarr.layers.summary import MAX_ABSTRACT, MAX_OVERVIEW, Summary, as_sentence, listing
 from knarr.parse import Document, Heading
-from knarr.parse.leads import shorten
+from knarr.parse.leads import shorten, without_markup
 from knarr.parse.prose import without_front_matter
 
 _MAX_LEAD = 1100  # a skill's description may take 1,024 characters
@@ -24,6 +24,10 @@ _BINARY_KINDS = {
 # A key at the left margin of YAML, a table of TOML or INI, or a key at JSON's first indentation.
 _TOP_KEY = re.compile(r"^(?:([\w.-]+):(?=\s)|\[{1,2}([\w.:-]+)\]|(?: {2}|\t)\"([^\"\n]{1,40})\":)", re.MULTILINE)
 _LICENCE_NAME = re.compile(r"(?:LICEN[SC]E|COPYING)(?:-\w+)?(?:\.(?:md|txt|rst))?")
+_TEST = re.compile(r"(?:test_|[Tt]est(?=[A-Z]))(\w+)")
+_PACKAGE_SUMMARY = re.compile(r"Metadata-Version: .*?^Summary: ([^\n]+)", re.MULTILINE | re.DOTALL)
+_PAGE_TITLE = re.compile(r"(?:<title>|<h1\b[^<>]*>|\{% block title %\})([^<>{}]*\w[^<>{}]*)[<{]", re.IGNORECASE)
+_SELECTOR = re.compile(r"^([^\s{}@/*][^{}\n]{0,40}?) *\{", re.MULTILINE)
 _DESCRIPTION = re.compile(r"^ {0,2}\"?description\"? ?[:=] ?[\"']?([^\"\n]{10,})", re.MULTILINE)
 
 
@@ -37,9 +41,17 @@ def summarise_file(name: str, document: Document, size: int) -> Summary:
     if name.lower().endswith(".svg"):
         abstract = f"SVG image, {_readable_size(size)}."
     elif _LICENCE_NAME.fullmatch(name):
-        abstract = f"Licence: {_opening(document)}"
+        abstract = f"Licence: {without_markup(_opening(document))}"
+    elif package := _PACKAGE_SUMMARY.match(_opening(document)):
+        abstract = f"Package metadata: {package[1]}"
+    elif name.endswith((".lock", "-lock.json")):
+        abstract = f"Lock file, {_readable_size(size)}."
+    elif name.lower().endswith((".html", ".htm")):
+        abstract = _page_abstract(document)
+    elif name.lower().endswith(".css"):
+        abstract = _with_listing(document.lead, "Styles", _SELECTOR.findall(_opening(document)))
     elif document.form == "code":
-        abstract = _code_abstract(document)
+        abstract = _code_abstract(name, document)
     elif document.form == "data":
         abstract = _data_abstract(name, document)
     else:
@@ -83,7 +95,15 @@ def _prose_abstract(name: str, document: Document) -> str:
     return introduction
 
 
-def _code_abstract(document: Document) -> str:
+def _page_abstract(document: Document) -> str:
+    opening = _opening(document)
+    title = _PAGE_TITLE.search(opening)
+    if "{%" in opening or "{{" in opening:
+        return f"HTML template: {title[1]}" if title else "HTML template."
+    return ": ".join(filter(None, (title and title[1], re.sub(r"<[^<>]*>", " ", document.lead).strip())))
+
+
+def _code_abstract(name: str, document: Document) -> str:
     top_level = [heading for heading in document.outline if heading.depth == 1]
     public = [heading for heading in top_level if not heading.title.startswith("_")]
     if not public and not document.variables:
@@ -94,21 +114,27 @@ def _code_abstract(document: Document) -> str:
     if not public:
         return _with_listing(document.lead, "Imports", list(document.imports))
 
-    public.sort(key=lambda heading: heading.first_line - heading.last_line)  # the longest matter most
+    if tested := [match[1].replace("_", " ") for heading in public if (match := _TEST.fullmatch(heading.title))]:
+        return _with_listing(shorten(document.lead, 170), "Tests", tested)
+
+    public.sort(key=lambda heading: _prominence(heading, name), reverse=True)
     main = public[0]
     names = list(dict.fromkeys(heading.title for heading in public))
     if len(names) == 1:
         names += dict.fromkeys(h.title for h in document.outline if h.depth == 2 and not h.title.startswith("_"))
     if document.lead:
         return _with_listing(shorten(document.lead, 170), "Defines", names)
-    if main.lead and (main.last_line - main.first_line) * 3 > document.passages[-1].last_line:
+    # Only the main definition speaks for the file: what a lesser one says would mislead.
+    if main.lead and (main.last_line - main.first_line) * 4 > document.passages[-1].last_line:
         return _with_listing(f"{main.title}: {main.lead}", "Also defines", names[1:])
-    abstract = _with_listing("", "Defines", names)
-    for heading in public:
-        explained = f"{abstract} {heading.title}: {heading.lead}"
-        if heading.lead and len(explained) <= MAX_ABSTRACT:
-            return explained
-    return abstract
+    return _with_listing("", "Defines", names)
+
+
+def _prominence(definition: Heading, file_name: str) -> tuple[bool, int]:
+    """The definition that a file is named after matters most, and then the longest."""
+    stem = file_name.rpartition("/")[2].partition(".")[0].replace("_", "").lower()
+    is_namesake = definition.title.replace("_", "").lower() in (stem, stem.removesuffix("s"))
+    return is_namesake, definition.last_line - definition.first_line
 
 
 def _data_abstract(name: str, document: Document) -> str:

@@ -2,7 +2,7 @@
 
 import zlib
 
-from knarr.layers.extractive import Child, Summary, summarise_directory
+from knarr.layers.summary import Child, Summary
 from knarr.store import Transaction, nodes
 from knarr.store.nodes import Node
 
@@ -10,12 +10,15 @@ MOST_CHILDREN = 200
 _INTRODUCTIONS = ("readme", "index.", "__init__.", "skill.md")
 
 
-def summarise(tx: Transaction, directory: Node) -> Summary:
+def summarise(tx: Transaction, directory: Node, purpose: str | None = None) -> Summary:
+    # Listings import this module and seldom call it, so they do not pay for the parser.
+    from knarr.layers.directory_summaries import summarise_directory
+
     # A child with another owner is private, and must not show through its parent.
     children = [child for child in nodes.children(tx, directory) if child.owner == directory.owner]
     sample = sorted(sorted(children, key=_sampling_order)[:MOST_CHILDREN], key=lambda c: (not c.is_dir, c.uri))
     described = [Child(child.name, child.is_dir, child.size, child.abstract) for child in sample]
-    return summarise_directory(directory.name or "viking://", described, len(children))
+    return summarise_directory(directory.name or "viking://", described, len(children), purpose)
 
 
 def _sampling_order(child: Node) -> tuple[bool, bool, int]:

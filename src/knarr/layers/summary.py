@@ -1,19 +1,17 @@
 """What summarising gives, and the limits that it keeps to."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 MAX_ABSTRACT = 256
 MAX_OVERVIEW = 4000
 
 
-@dataclass(frozen=True, slots=True)
-class Summary:
+class Summary(NamedTuple):
     abstract: str  # L0, on one line
     overview: str  # L1
 
 
-@dataclass(frozen=True, slots=True)
-class Child:
+class Child(NamedTuple):
     """An entry of a directory, as its summary sees it."""
 
     name: str

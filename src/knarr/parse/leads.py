@@ -14,7 +14,7 @@ _HIDDEN = re.compile(
 _PARAGRAPH = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
 _HEADING = re.compile(r"^#{1,6} .*|^(?:.+\n)?(?:={3,}|-{3,}|~{3,}|\^{3,}|\*{3,})[ \t]*$", re.MULTILINE)
 # Directives, fields, tables, link targets, admonitions, templates and examples of code.
-_NOT_PROSE = re.compile(r"\.\. |:[\w -]+:(?!`)|\||\[[^\]\n]+\]:|!!! |\?\?\?|::: |>>> |\{[%{]|[\w.]+ = ")
+_NOT_PROSE = re.compile(r"\.\. |:[\w -]+:(?!`)|\||\[[^\]\n]+\]:|!!! |\?\?\?|::: |>>> |\{[%{]|[\w.]+ = |assert \S+ ")
 _LEGAL = re.compile(
     r"copyright\s+(?:\(c\)|©|\d{4})|©|spdx-|licen[sc]ed (?:under|to)|all rights reserved|permission is hereby"
     r"|redistribution and use|is free software|without (?:any )?warrant"
@@ -23,12 +23,14 @@ _LEGAL = re.compile(
 )
 _IMAGE = re.compile(r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])")
 _LINK = re.compile(r"\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\](?!\[))")
+_EMPHASIS_OR_REFERENCE = re.compile(r"(?<![^\s(])(?:\*(\w[\w -]*)(?<! )\*|\[([A-Za-z][\w -]+)\])(?![^\s.,;:)])")
 _MARKUP = re.compile(
     r"</?(?:a|b|br|code|div|em|h\d|hr|i|img|p|picture|source|span|strong|sub|summary|sup)\b[^<>]*>"
     r"|:[a-z:]{2,12}:(?=`)|(?<=`)[~.](?=\w)| <[^<>]*>(?=`)|(?<=[\w>])`_{1,2}(?!\w)|`+|\*\*|^> ",
     re.MULTILINE,
 )
 _MAY_HAVE_MARKUP = re.compile(r"[\[<>`*]")
+_POINTS_AT_EXAMPLE = re.compile(r"(?:like this|like so|as follows|example|usage):+$", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?](?= |$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\b\d.)(?<!\.\.)|[。！？]")
 
 
@@ -49,6 +51,8 @@ def first_paragraph(text: str) -> str:
 
 def first_sentence(text: str) -> str:
     paragraph = first_paragraph(text)
+    if _POINTS_AT_EXAMPLE.search(paragraph) and not _SENTENCE_END.search(paragraph):
+        return ""
     end = _SENTENCE_END.search(paragraph)
     return shorten(paragraph[: end.end()] if end else paragraph, _MAX_SENTENCE)
 
@@ -65,6 +69,7 @@ def without_markup(text: str) -> str:
     """Reduce Markdown, reStructuredText or simple HTML to its words, on one line."""
     if _MAY_HAVE_MARKUP.search(text):
         text = _MARKUP.sub("", _LINK.sub(r"\1", _IMAGE.sub("", text)) if "[" in text else text)
+        text = _EMPHASIS_OR_REFERENCE.sub(r"\1\2", text)
     return " ".join(text.split())
 
 

@@ -8,7 +8,7 @@ from knarr.layers import sampling
 from knarr.results import Revision, Stat
 from knarr.store import Transaction, access, blobs, messages, nodes
 from knarr.store.nodes import Node
-from knarr.tree import transcripts
+from knarr.tree import directories, transcripts
 from knarr.uri import Uri, split_lines
 
 LAYER_FILES = (".abstract.md", ".overview.md")
@@ -74,7 +74,7 @@ def overview(tx: Transaction, uri: Uri) -> str:
     if stored := nodes.overview(tx, node):
         return stored
     # A directory whose turn has not come yet is summarised on the spot.
-    return sampling.summarise(tx, node).overview if node.is_dir else node.abstract
+    return sampling.summarise(tx, node, directories.purpose(uri)).overview if node.is_dir else node.abstract
 
 
 def stat(tx: Transaction, uri: Uri) -> Stat:

@@ -12,7 +12,7 @@ def refresh_summaries(store: Store, batch: Sequence[Claim]) -> None:
     who = batch[0].who
     with store.read(who) as tx:
         found = [(job, nodes.by_id(tx, job.node)) for job in batch]
-        fresh = [(job, sampling.summarise(tx, directory)) for job, directory in found if directory]
+        fresh = [(job, sampling.summarise(tx, node, directories.purpose(node.address))) for job, node in found if node]
 
     with store.update(who, cause=min(job.change for job in batch)) as tx:
         for job, summary in fresh:
