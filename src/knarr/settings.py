@@ -1,37 +1,54 @@
 """Settings: one TOML file, overridden by `KNARR_*` variables."""
 
 import os
-import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Any, NamedTuple
 
-import msgspec
 import platformdirs
 
 from knarr.errors import Invalid
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+MOST_WORKERS = 256
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    store: str = msgspec.field(default_factory=lambda: str(platformdirs.user_data_path("knarr") / "store"))
+class Settings(NamedTuple):
+    store: str
     account: str = "default"
     user: str = "default"
     embedder: str = DEFAULT_EMBEDDER
-    workers: Annotated[int, msgspec.Meta(ge=1, le=256)] = min(os.cpu_count() or 1, 8)
+    workers: int = min(os.cpu_count() or 1, 8)
 
 
 def load() -> Settings:
     named = os.environ.get("KNARR_CONFIG")
     path = Path(named).expanduser() if named else platformdirs.user_config_path("knarr") / "config.toml"
+    values: dict[str, Any] = {"store": str(platformdirs.user_data_path("knarr") / "store")}
+    if named or path.exists():
+        values |= {name: _checked(name, value, f"{name} in {path}") for name, value in _read(path).items()}
+    for name in Settings._fields:
+        variable = f"KNARR_{name.upper()}"
+        if value := os.environ.get(variable):
+            values[name] = _checked(name, value, variable)
+    return Settings(**values)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    import tomllib
+
     try:
-        values = tomllib.loads(path.read_text("utf-8-sig")) if named or path.exists() else {}
+        return tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise Invalid(f"Cannot read the settings in {path}: {error}") from None
-    for name in Settings.__struct_fields__:
-        if value := os.environ.get(f"KNARR_{name.upper()}"):
-            values[name] = value
-    try:
-        return msgspec.convert(values, Settings, strict=False)
-    except msgspec.ValidationError as error:
-        raise Invalid(f"A setting in {path} or a KNARR_* variable is wrong: {error}") from None
+
+
+def _checked(name: str, value: object, origin: str) -> str | int:
+    if name not in Settings._fields:
+        raise Invalid(f"{origin} is not a setting. The settings are {', '.join(Settings._fields)}.")
+    if name == "workers":
+        if str(value) not in map(str, range(1, MOST_WORKERS + 1)):
+            raise Invalid(f"The setting {origin} must be a whole number from 1 to {MOST_WORKERS}, not {value!r}.")
+        return int(str(value))
+    if not isinstance(value, str):
+        raise Invalid(f"The setting {origin} must be text in quotes, not {value!r}.")
+    return value

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any
 
 import click
-import msgspec
 
 from knarr import opening
 from knarr.database import Database, Progress
@@ -66,6 +65,8 @@ def command(
 
 def _print(result: object, show: Callable[[Any], str | bytes]) -> None:
     if click.get_current_context().meta.get("knarr.json"):
+        import msgspec
+
         click.echo(msgspec.json.encode(result.items if isinstance(result, Listing) else result))
     elif output := show(result):
         is_line = isinstance(output, str) and not output.endswith("\n")

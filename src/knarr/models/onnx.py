@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from knarr.errors import Unavailable
@@ -19,18 +20,15 @@ class Network:
     """A tokenizer and its transformer, ready to run."""
 
     def __init__(self, model: str) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # the runtime reports to its maker unless told not to
-        import onnxruntime
-        from tokenizers import Tokenizer
+        from concurrent.futures import ThreadPoolExecutor
 
         weights, vocabulary = hub.file_of(model, *_MODEL_FILES), hub.file_of(model, "tokenizer.json")
-        options = onnxruntime.SessionOptions()
-        # One thread for each text: workers side by side are faster than threads that share a text.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
         try:
-            self.tokenizer = Tokenizer.from_file(str(vocabulary)).compile()
-            self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+            # Both load in native code that lets other threads run, so a second core shortens a cold start.
+            with ThreadPoolExecutor(1) as beside:
+                tokenizer = beside.submit(_load_tokenizer, vocabulary)
+                self._session = _load_session(weights)
+            self.tokenizer = tokenizer.result()
         except Exception as error:
             raise Unavailable(f"the files in {vocabulary.parent} cannot be loaded ({error})") from error
         self._inputs = [each.name for each in self._session.get_inputs()]
@@ -44,6 +42,23 @@ class Network:
         offered = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": types}
         output: NDArray[Any] = self._session.run(None, {name: offered[name] for name in self._inputs})[0][0]
         return output
+
+
+def _load_tokenizer(vocabulary: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    return Tokenizer.from_file(str(vocabulary)).compile()
+
+
+def _load_session(weights: Path) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # the runtime reports to its maker unless told not to
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # One thread for each text: workers side by side are faster than threads that share a text.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
 _networks: dict[str, Network] = {}
