@@ -11,7 +11,8 @@ _MAX_TOPICS = 6
 _INTRODUCTIONS = ("skill", "readme", "index", "__init__", "doc", "mod", "lib")  # best first
 # How an abstract begins when it has no words about the file as a whole.
 _MECHANICAL = re.compile(
-    r"(?:Defines|Imports|Covers|Sets|Empty) |Tests (?!for |of )|(?:from|import|export) |\w+ = |[#/<{\[]|\w+ (?:image|template)\b"
+    r"(?:Defines|Imports|Covers|Sets|Empty) |Tests (?!for |of )|"
+    r"(?:from|import|export) |\w+ = |[#/<{\[]|\w+ (?:image|template)\b"
 )
 _APPENDED_LIST = re.compile(r" (?:Defines|Also defines|Imports|Covers|Contains) .*")
 _MAIN_DEFINITION = re.compile(r"^(\w+): .* Also defines |(?:^| )Defines (\w+)")

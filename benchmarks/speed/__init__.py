@@ -1,0 +1,1 @@
+"""How fast and how large knarr is. docs/benchmarks.md describes the method."""
