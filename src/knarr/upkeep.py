@@ -26,16 +26,18 @@ def wait(engine: Engine, who: Identity, timeout: float | None, progress: Callabl
         change, began = tx.row("log.head")[0], tx.now
     total, reported_at = 0, 0.0
     while True:
+        if progress and time.time() > reported_at + PROGRESS_SECONDS:
+            with engine.store.read(who) as tx:
+                left = sum(tx.row("jobs.unfinished", kinds=engine.runnable(), change=change))
+            total, reported_at = max(total, left), tx.now
+            if left:
+                progress(total - left, total)  # outside every lock, because the caller's code may be slow
         engine.workers.hurry()
         with engine.workers.progressed:
             kinds = engine.runnable()
             with engine.store.read(who) as tx:
                 if not tx.row("jobs.any_unfinished", kinds=kinds, change=change):
                     break
-                if progress and tx.now > reported_at + PROGRESS_SECONDS:
-                    left = sum(tx.row("jobs.unfinished", kinds=kinds, change=change))
-                    total, reported_at = max(total, left), tx.now
-                    progress(total - left, total)
             if timeout is not None and time.time() - began >= timeout:
                 raise Timeout(
                     f"Background work is not done after {timeout:g} s. It goes on; see status, or wait again."

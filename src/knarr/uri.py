@@ -12,7 +12,10 @@ SCOPES = ("resources", "agent", "user")
 HOME_FOLDERS = ("memories", "resources", "skills", "peers", "sessions")
 MAX_DEPTH = 128
 MAX_LENGTH = 2048
+MAX_NAME = 255
 
+# An address may exceed the limits by a range of lines, so that every file's lines can be read.
+_ROOM_FOR_LINES = 32
 _LINES = re.compile(r"(.+)#L(\d{1,12})(?:-L?(\d{1,12}))?", re.DOTALL)
 
 
@@ -25,11 +28,12 @@ class Uri:
     @classmethod
     def parse(cls, text: str, user: str) -> "Uri":
         """Read an address as `user` means it: `viking://~` is their home, `viking://session/ID` their session."""
-        checks.text("The URI", text, longest=MAX_LENGTH)
+        checks.text("The URI", text, longest=MAX_LENGTH + _ROOM_FOR_LINES)
         if not text.startswith(SCHEME):
             raise Invalid(f"{text!r} is not a viking:// URI. Addresses look like viking://resources/notes/plan.md.")
         path = text.removeprefix(SCHEME).removesuffix("/")
-        parts = [check_name(f"A name in {text!r}", part) for part in path.split("/")] if path else []
+        what = f"A name in {text!r}"
+        parts = [check_name(what, part, MAX_NAME + _ROOM_FOR_LINES) for part in path.split("/")] if path else []
         if parts[:1] == ["~"]:
             parts[:1] = ["user", user]
         elif parts[:1] == ["session"] and len(parts) > 1:
@@ -101,9 +105,9 @@ def home(user: str) -> Uri:
     return Uri(("user", user))
 
 
-def check_name(what: str, name: str) -> str:
+def check_name(what: str, name: str, longest: int = MAX_NAME) -> str:
     """A name that can be one step of an address."""
-    checks.text(what, name, longest=255, blank=True)
+    checks.text(what, name, longest=longest, blank=True)
     if name in ("", ".", "..") or "/" in name or "\0" in name:
         raise Invalid(f'{what} is {name!r}. A name cannot be empty, "." or "..", nor hold "/" or NUL.')
     return name

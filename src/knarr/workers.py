@@ -19,6 +19,7 @@ MOST_DELAY_SECONDS = 0.5
 # How soon a job is noticed that another process queued or abandoned, or whose pause is over.
 POLL_SECONDS = 0.25
 PARALLEL_KINDS = {"embed"}
+LONGEST_CAUSE = 2000
 
 Handler = Callable[[Sequence[Claim]], None]
 
@@ -66,13 +67,17 @@ class Workers:
             self._signal.notify_all()
         for thread in self._threads:
             thread.join()
-        self._presence.close()
+        with self._signal:
+            self._presence.close()
 
     def _work(self, is_first: bool) -> None:
         pause, worked = 2 * QUIET_SECONDS, False
         while self._rest(pause):
             try:
                 if self._run_next(is_first):
+                    # Helpers do not give way to writes between batches, or a steady writer would outrun them for good.
+                    while not is_first and not self._stopping and self._run_next(is_first):
+                        pass
                     pause, worked = 0, True
                     continue
                 if is_first and self._reclaim():
@@ -111,14 +116,14 @@ class Workers:
                 self.progressed.notify_all()
         return True
 
-    def _attempt(self, batch: Sequence[Claim]) -> Exception | None:
+    def _attempt(self, batch: Sequence[Claim]) -> BaseException | None:
         try:
             self._handlers[batch[0].kind](batch)
-        except Exception as error:
+        except BaseException as error:  # a panic in a native library is no Exception, and must not strand the claim
             return error
         return None
 
-    def _settle(self, batch: Sequence[Claim], error: Exception | None) -> None:
+    def _settle(self, batch: Sequence[Claim], error: BaseException | None) -> None:
         """Record the outcome. While this process lives nobody else can, so it keeps trying."""
         while True:
             try:
@@ -128,15 +133,14 @@ class Workers:
                 if not self._rest(10 * POLL_SECONDS):
                     return None
 
-    def _record(self, batch: Sequence[Claim], error: Exception | None) -> None:
+    def _record(self, batch: Sequence[Claim], error: BaseException | None) -> None:
         model_is_down = isinstance(error, Unavailable) and batch[0].kind not in self._runnable()
         with self._store.update(NOBODY) as tx:
             if error is None:
                 jobs.finish(tx, batch)
                 return
-            cause = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
             for job in batch:
-                (jobs.postpone if model_is_down else jobs.fail)(tx, job, cause)
+                (jobs.postpone if model_is_down else jobs.fail)(tx, job, _cause(error))
 
     def _reclaim(self) -> bool:
         """Take back the claims of processes that have died."""
@@ -152,3 +156,9 @@ class Workers:
         with self._signal:
             self._name = self._name or self._presence.enter_context(self._store.driver.presence())
             return self._name
+
+
+def _cause(error: BaseException) -> str:
+    """In a form that can always be stored."""
+    cause = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+    return cause[:LONGEST_CAUSE].encode(errors="backslashreplace").decode().replace("\0", "")

@@ -99,7 +99,7 @@ class EmbeddedIndex:
         rows = generation.rows.first(state.rows)
         vectors = generation.vectors.follow(tx, rows["digest"], newest_vector) if self._model else None
         view = View(heads, rows, generation.words.searcher(), vectors)
-        if view.words.size != state.rows - state.dropped:
+        if not view.words.size == np.count_nonzero(rows["alive"]) == state.rows - state.dropped:
             raise ValueError("the word index does not match its rows")
         return view
 

@@ -7,6 +7,7 @@ import numkong
 import numpy as np
 from numpy.typing import NDArray
 
+from knarr.errors import Invalid
 from knarr.index.files import ArrayFile, read_state, write_state
 from knarr.store import Transaction
 
@@ -19,6 +20,11 @@ class Vectors(NamedTuple):
 
     def cosines(self, query: NDArray[Any], rows: NDArray[Any] | slice) -> NDArray[Any]:
         """NaN where there is no vector."""
+        if len(query) != self.values.shape[1]:
+            raise Invalid(
+                f"The embedder gave {len(query)} dimensions, and {self.values.shape[1]} before. "
+                "Another model needs another name."
+            )
         scales = self.scales[rows]
         dots = np.asarray(numkong.cdist(self.values[rows], query[None], metric="dot", out_dtype="float32"))[:, 0]
         cosines: NDArray[Any] = dots * scales * _scales(query[None])[0]
@@ -39,6 +45,11 @@ class VectorIndex:
         """Copy in the vectors of new rows, and those that have arrived for older ones. None until there are any."""
         before = read_state(self._stem.with_suffix(".json"))
         state = {"rows": 0, "newest": 0, "size": 0} | before
+        # Files that are shorter than their state says must raise here, before growing fills them with zeros.
+        self._scales.first(state["rows"])
+        if state["size"]:
+            self._values_file(state["size"]).first(state["rows"])
+
         scales = self._scales.first(len(digests), grow=True)
         if (state["rows"], state["newest"]) != (len(digests), newest):
             scales[state["rows"] :] = 0
@@ -49,10 +60,12 @@ class VectorIndex:
             wanted = np.concatenate([waiting, np.arange(state["rows"], len(digests))])
             for start in range(0, len(wanted), FETCH_BATCH):
                 state["size"] = self._fill(tx, wanted[start : start + FETCH_BATCH], digests) or state["size"]
+            if state["size"]:
+                self._values_file(state["size"]).first(len(digests), grow=True)
             write_state(self._stem.with_suffix(".json"), state | {"rows": len(digests), "newest": newest})
         if not state["size"]:
             return None
-        return Vectors(self._values_file(state["size"]).first(len(digests), grow=True), scales)
+        return Vectors(self._values_file(state["size"]).first(len(digests)), scales)
 
     def _fill(self, tx: Transaction, rows: NDArray[Any], digests: NDArray[Any]) -> int:
         """Returns the size of the vectors that it found, or 0."""

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from knarr.errors import Invalid, Unavailable
 from knarr.parse import parse
 from knarr.results import Skipped
 from knarr.store.sqlite import DATABASE_FILE
@@ -46,8 +47,13 @@ class Unreadable(Skipped):
 Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
 
 
-def walk(root: Path) -> Iterator[SourceFile | Skipped]:
-    yield from _walk(root, root, "", _inherited_rules(root))
+def walk(root: Path) -> list[SourceFile | Skipped]:
+    try:
+        if (root / DATABASE_FILE).exists():
+            raise Invalid(f"{root} is a knarr store, which cannot be added to one.")
+        return list(_walk(root, root, "", _inherited_rules(root)))
+    except OSError as error:
+        raise Unavailable(f"Cannot read {root}: {error}") from None
 
 
 def single(name: str, path: Path, link_name: str) -> SourceFile | Skipped:
@@ -65,12 +71,16 @@ def _walk(root: Path, folder: Path, prefix: str, rules: Rules) -> Iterator[Sourc
             entries = sorted(scan, key=lambda entry: entry.name)
         rules += _rules_in(folder, folder / ".gitignore")
     except OSError as error:
+        if folder == root:
+            raise  # or it would look like a folder that has been emptied
         yield Unreadable(prefix.rstrip("/"), f"it cannot be read: {error.strerror}")
         return
     for entry in entries:
         name, path = prefix + printable(entry.name), Path(entry.path)
         if reason := _reason_to_leave_out(root, entry, path, rules):
             yield Skipped(name, reason)
+        elif printable(entry.name) != entry.name and os.path.lexists(folder / printable(entry.name)):
+            yield Skipped(name, "its name is not UTF-8, and another file has its escaped name")
         elif not entry.is_dir():
             yield _file(name, path)
         elif name.count("/") >= MAX_DEPTH:

@@ -28,8 +28,10 @@ def add(
     given, path = _source_path(source)
     name = folder.printable(given.name)
     target = Uri.parse(to, who.user) if to is not None else Uri(("resources", name or "root"))
+    if target.parts in ((), ("user",)):
+        raise Invalid(f"Nothing can be added straight to {target}. Use viking://resources or viking://~/resources.")
     if path.is_dir():
-        return _Sync(store, who, path, target, replace).sync_folder(list(folder.walk(path)), progress)
+        return _Sync(store, who, path, target, replace).sync_folder(folder.walk(path), progress)
 
     if to is not None and _means_directory(store, who, to, target, given):
         target /= name
@@ -109,7 +111,6 @@ class _Sync:
             return None
         try:
             directories.check_writable(self._who, uri)
-            nodes.check_extent(len(uri.parts), len(str(uri)))
             content = file.path.read_bytes()
             if folder.holds_private_key(content):
                 raise Invalid(folder.SECRET)

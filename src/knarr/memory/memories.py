@@ -38,7 +38,8 @@ def save(tx: Transaction, text: str, *, type: str, peer: str, at: datetime, evid
         stored, statement = _split(reading.text_of(tx, existing))
         header |= stored
         # What the file says stays, because its owner may have edited it.
-        text = statement if key_of(statement) == key or evidence else f"{statement}\n\n{text}"
+        is_there = key_of(statement) == key or f"\n{text}\n" in f"\n{statement}\n"
+        text = statement if is_there or evidence else f"{statement}\n\n{text}"
     known = header["evidence"] if isinstance(header["evidence"], list) else []
     header["evidence"] = [*known, *(each for each in evidence if each not in known)]
 

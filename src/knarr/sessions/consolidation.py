@@ -7,9 +7,10 @@ from knarr.sessions import conversation, working_memory
 from knarr.sessions.working_memory import WorkingMemory
 from knarr.store import Store, Transaction, messages, nodes, passages
 from knarr.store.jobs import Claim
+from knarr.store.messages import Archive
 from knarr.store.nodes import Node
 from knarr.store.passages import Cut, Place
-from knarr.tree import files, reading, transcripts
+from knarr.tree import files, reading
 from knarr.uri import with_lines
 
 WORKING_MEMORY = ".overview.md"
@@ -22,9 +23,12 @@ def consolidate(store: Store, job: Claim) -> None:
         if folder is None or archive is None or nodes.find(tx, folder.address / DONE):
             return
         said = messages.between(tx, archive.session, archive.first_message, archive.last_message)
-        earlier = _latest_working_memory(tx, nodes.get(tx, folder.address.parent.parent), before=archive.number)
-        before = WorkingMemory.parse(reading.text_of(tx, earlier)) if earlier else None
-    state = working_memory.update(before, said)
+        earlier = messages.latest_consolidated(tx, archive.session, before=archive.number)
+        before = WorkingMemory.parse(reading.text_of(tx, _working_memory_of(tx, earlier))) if earlier else None
+        # Archives in between may have failed, or be in another process's hands. What they said still counts.
+        start = earlier.last_message + 1 if earlier else 1
+        passed_over = messages.between(tx, archive.session, start, archive.first_message - 1)
+    state = working_memory.update(before, [*passed_over, *said])
     instructions = standing_instructions(said)
 
     # Everything lands together with `.done`, so a job that runs twice takes effect once.
@@ -38,19 +42,20 @@ def consolidate(store: Store, job: Claim) -> None:
 
         written = files.put_unsearched(tx, folder.address / WORKING_MEMORY, state.render(), state.abstract)
         nodes.set_summary(tx, folder, state.abstract, state.render())
-        if state and _latest_working_memory(tx, session, before=row.archives + 1) == written:
-            _make_current(
-                tx, session, row.peer, written, Summary(state.abstract, state.render()), said[-1].at.timestamp()
-            )
-            passages.drop_all(tx, [earlier.id] if earlier else [])
+        current = messages.latest_consolidated(tx, session.id, before=row.archives + 1)
+        if current is None or current.number < archive.number:
+            passages.drop_all(tx, [_working_memory_of(tx, current).id] if current else [])
+            if state:
+                summary = Summary(state.abstract, state.render())
+                _make_current(tx, session, row.peer, written, summary, said[-1].at.timestamp())
+        tx.run("sessions.set_consolidated", node=archive.node)
         files.put_unsearched(tx, folder.address / DONE, "", "This archive has been consolidated.")
 
 
-def _latest_working_memory(tx: Transaction, session: Node, before: int) -> Node | None:
-    for number in range(before - 1, 0, -1):
-        if node := nodes.find(tx, session.address / transcripts.archive_name(number) / WORKING_MEMORY):
-            return node
-    return None
+def _working_memory_of(tx: Transaction, archive: Archive) -> Node:
+    folder = nodes.by_id(tx, archive.node)
+    assert folder is not None, "a session is removed only whole"
+    return nodes.get(tx, folder.address / WORKING_MEMORY)
 
 
 def _make_current(tx: Transaction, session: Node, peer: str, file: Node, summary: Summary, at: float) -> None:

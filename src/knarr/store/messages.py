@@ -34,6 +34,11 @@ def archive(tx: Transaction, node: int) -> Archive | None:
     return Archive._make(row) if row else None
 
 
+def latest_consolidated(tx: Transaction, session: int, *, before: int) -> Archive | None:
+    row = tx.row("sessions.latest_consolidated", session=session, before=before)
+    return Archive._make(row) if row else None
+
+
 def by_id(tx: Transaction, session: int, id: str) -> Message | None:
     row = tx.row("sessions.message_by_id", session=session, id=id)
     return _message(row) if row else None

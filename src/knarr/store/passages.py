@@ -66,6 +66,7 @@ def replace(tx: Transaction, node: int, place: Place, cuts: Sequence[Cut], at: f
     if gone := [id for unmatched in stored.values() for id, _, _ in unmatched]:
         _drop(tx, gone)
         tx.run("passages.forget_emptied_jobs", node=node, per_job=PER_JOB)
+        tx.run("jobs.revive", node=node, kind="embed", change=tx.cause)  # what made one fail may be gone now
     if new:
         append(tx, node, place, new, at)
 

@@ -6,7 +6,7 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -74,6 +74,8 @@ class Sqlite:
             finally:
                 connection.raw.rollback()
                 self._readers.append(connection)
+                if self._closed:
+                    self._close_readers()
 
     @contextmanager
     def writing(self) -> Iterator[SqliteConnection]:
@@ -112,9 +114,13 @@ class Sqlite:
     def close(self) -> None:
         with self._write_lock:
             self._closed = True
-            while self._readers:
-                self._readers.pop().raw.close()
+            self._close_readers()
             self._writer.raw.close()
+
+    def _close_readers(self) -> None:
+        with suppress(IndexError):  # other threads take from the pool too, so its length says nothing
+            while True:
+                self._readers.pop().raw.close()
 
     def _migrate(self) -> int:
         steps = queries.migrations()

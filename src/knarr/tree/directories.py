@@ -3,7 +3,7 @@
 from knarr.errors import Conflict, Invalid
 from knarr.store import Identity, Store, Transaction, access, jobs, nodes
 from knarr.store.nodes import Body, Node
-from knarr.uri import HOME_FOLDERS, ROOT, Uri, home
+from knarr.uri import HOME_FOLDERS, ROOT, SCOPES, Uri, check_name, home
 
 # What the fixed directories are for. They say nothing of their content, part of which may be private.
 _SHARED_PURPOSES = {
@@ -40,6 +40,11 @@ def provision(store: Store, who: Identity) -> None:
 
 def check_writable(who: Identity, uri: Uri) -> None:
     access.check(who, uri)
+    if uri.parts and uri.parts[0] not in SCOPES:
+        raise Invalid(f"{uri} is outside the tree. Use viking://resources, viking://agent or viking://~.")
+    for name in uri.parts:
+        check_name("A name in the address", name)
+    nodes.check_extent(len(uri.parts), len(str(uri)))
     if uri.session:
         raise Invalid(f"{uri} is part of a session, which changes only by adding messages and committing.")
 

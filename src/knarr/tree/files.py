@@ -93,6 +93,8 @@ def write(store: Store, who: Identity, uri: Uri, content: str | bytes, mode: str
         content = bytes(content)
     else:
         checks.text("content", content, blank=True)
+    if if_version is not None:
+        checks.number("if_version", if_version, 0)
     directories.check_writable(who, uri)
 
     file = None if mode == "append" else prepare(uri, content)
@@ -129,8 +131,17 @@ def _appended(tx: Transaction, node: Node, addition: str | bytes) -> str | bytes
         return before + addition
     if node.text is None:
         raise Invalid(f"{node.uri} is not text, so only bytes can be appended to it.")
+    if _is_utf8(before):
+        return before + addition.encode()  # its line ends and byte-order mark stay
     # UTF-8 added to another encoding would be neither, so the whole becomes UTF-8.
     return blobs.get(tx, node.text).decode() + addition
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return "\0" not in data.decode()  # UTF-16 can pass for it, but for its zeros
+    except UnicodeDecodeError:
+        return False
 
 
 def _without_bookkeeping(uri: Uri, document: Document) -> Document:

@@ -8,7 +8,7 @@ from knarr.results import Entry, Listing
 from knarr.store import Transaction, nodes
 from knarr.store.nodes import Node
 from knarr.tree import reading
-from knarr.uri import MAX_DEPTH, Uri
+from knarr.uri import MAX_DEPTH, SCHEME, Uri, home
 
 
 def ls(tx: Transaction, uri: Uri, hidden: bool, limit: int | None, offset: int) -> Listing[Entry]:
@@ -29,10 +29,13 @@ def glob(tx: Transaction, pattern: str, under: Uri, limit: int | None, offset: i
     """`*` stays within a name and `**` crosses directories. The pattern is relative to `under`, or a whole URI."""
     from knarr.tree.patterns import Glob
 
-    matches = Glob(checks.text("The pattern", pattern, longest=1024))
-    start = 0 if pattern.startswith("viking://") else len(under.prefix)
-    found = [node for node in nodes.below(tx, _directory(tx, under)) if matches(node.uri[start:], node.is_dir)]
-    return _page(found, limit, offset)
+    checks.text("The pattern", pattern, longest=1024)
+    base = "" if pattern.startswith(SCHEME) else under.prefix
+    if pattern.startswith(f"{SCHEME}~/"):
+        base, pattern = home(tx.who.user).prefix, pattern.removeprefix(f"{SCHEME}~/")
+    matches = Glob(pattern)
+    inside = (node for node in nodes.below(tx, _directory(tx, under)) if node.uri.startswith(base))
+    return _page([node for node in inside if matches(node.uri[len(base) :], node.is_dir)], limit, offset)
 
 
 def _directory(tx: Transaction, uri: Uri) -> Node:

@@ -89,6 +89,8 @@ def _index_anew(tx: Transaction, node: Node, was: Uri) -> None:
     file = _as_prepared(tx, node, was, node.address)
     if file.body.form == node.form and file.body.text == node.text:
         files.index(tx, node, file.cuts, Summary(file.body.abstract, file.overview))
+        if file.body.abstract != node.abstract:
+            _mark_parent_stale(tx, node)
     else:
         files.put(tx, node.address, file)
 

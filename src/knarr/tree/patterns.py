@@ -11,6 +11,8 @@ from knarr.errors import Invalid
 MATCH_SECONDS = 5.0
 # The engine unrolls counted repeats, and nested ones multiply.
 MAX_REPEATS = 1_000_000
+# Anchors, negative look-arounds and possessive repeats can fail on a whole text where they match one of its lines.
+_SEES_PAST_ITS_LINE = regex.compile(r"\\[AZzG]|\(\?(?:<?!|>|\w*-\w*m)|[*+?}]\+")
 
 
 class Expression:
@@ -22,13 +24,14 @@ class Expression:
             self._compiled = regex.compile(pattern, regex.MULTILINE | (regex.IGNORECASE if ignore_case else 0))
         except (regex.error, RecursionError, OverflowError, ValueError) as error:
             raise Invalid(f"The pattern {pattern!r} is not a valid regular expression: {error}.") from None
+        self._skip = regex.compile("") if _SEES_PAST_ITS_LINE.search(pattern) else self._compiled
 
     def matching_lines(self, text: str) -> Iterator[tuple[int, str]]:
         """Each line that the pattern matches, with its number. Searching the whole text skips the rest quickly."""
         text = text.replace("\r\n", "\n")
         position, number = 0, 1
         with _in_time(self._pattern):
-            while position < len(text) and (found := self._compiled.search(text, position, timeout=MATCH_SECONDS)):
+            while position < len(text) and (found := self._skip.search(text, position, timeout=MATCH_SECONDS)):
                 start = text.rfind("\n", 0, found.start()) + 1
                 if start == len(text):
                     return
@@ -53,7 +56,7 @@ class Glob:
 
     def __call__(self, path: str, is_dir: bool) -> bool:
         with _in_time(self._pattern):
-            return self._compiled.match(path + "/" if is_dir else path, timeout=MATCH_SECONDS) is not None
+            return self._compiled.fullmatch(path + "/" if is_dir else path, timeout=MATCH_SECONDS) is not None
 
 
 @contextmanager

@@ -158,8 +158,10 @@ CREATE TABLE archives (
     first_message INTEGER NOT NULL,
     last_message  INTEGER NOT NULL,
     task          TEXT NOT NULL,
+    consolidated  BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE (session, last_message)
 );
+CREATE INDEX consolidated_archives ON archives (session, number) WHERE consolidated;
 
 -- A job is deleted when it is done. One row for each (node, kind, part) is what coalesces repeated requests.
 CREATE TABLE jobs (

@@ -3,7 +3,7 @@
 INSERT INTO jobs (account, owner, kind, node, part, priority, cost, change)
 VALUES (:account, :owner, :kind, :node, :part, :priority, :cost, :change)
 ON CONFLICT (node, kind, part) DO UPDATE
-SET again = CASE WHEN jobs.state = 'running' THEN coalesce(jobs.again, excluded.change) END,
+SET again = CASE WHEN jobs.again < excluded.change THEN jobs.again WHEN jobs.state = 'running' THEN excluded.change END,
     state = CASE WHEN jobs.state = 'failed' THEN 'pending' ELSE jobs.state END,
     change = CASE WHEN jobs.state = 'failed' OR excluded.change < jobs.change THEN excluded.change ELSE jobs.change END,
     priority = excluded.priority, cost = jobs.cost + excluded.cost, attempts = 0, crashes = 0, due_at = 0,
@@ -24,8 +24,10 @@ DELETE FROM jobs WHERE id IN (:ids) AND again IS NULL;
 UPDATE jobs SET state = 'pending', worker = NULL, change = coalesce(again, change), again = NULL WHERE id IN (:ids);
 
 -- name: fail
+-- A job that was asked for again while it ran has new input, which deserves its own attempts.
 UPDATE jobs
-SET state = :state, worker = NULL, again = NULL, attempts = attempts + :attempts, due_at = :due_at, error = :error
+SET state = CASE WHEN again IS NULL THEN :state ELSE 'pending' END, worker = NULL, again = NULL,
+    attempts = attempts + :attempts, due_at = :due_at, error = :error
 WHERE id = :id;
 
 -- name: workers
@@ -61,6 +63,10 @@ UPDATE jobs SET reported = TRUE WHERE id IN (:ids);
 UPDATE jobs SET state = 'pending', attempts = 0, crashes = 0, due_at = 0, reported = FALSE
 WHERE state = 'failed' AND VISIBLE(jobs) AND id = coalesce(:id, id)
 RETURNING id;
+
+-- name: revive
+UPDATE jobs SET state = 'pending', attempts = 0, crashes = 0, due_at = 0, reported = FALSE, change = :change
+WHERE node = :node AND kind = :kind AND +state = 'failed';
 
 -- name: kinds_on_node
 SELECT DISTINCT kind FROM jobs WHERE node = :node;

@@ -80,7 +80,8 @@ UPDATE overviews SET owner = :owner WHERE node IN (:ids);
 UPDATE sources SET owner = :owner WHERE node IN (:ids);
 
 -- name: hand_over_jobs
-UPDATE jobs SET owner = :owner WHERE node IN (:ids);
+-- A job that is running as the old owner may no longer see its node, so it has to run again.
+UPDATE jobs SET owner = :owner, again = CASE WHEN state = 'running' THEN coalesce(again, change) END WHERE node IN (:ids);
 
 -- name: delete
 DELETE FROM nodes WHERE id IN (:ids);
@@ -100,14 +101,15 @@ SET owner = excluded.owner, uri = excluded.uri, form = excluded.form, version = 
 -- name: history
 -- Of every node that has had the address, under whatever name it went by before or since.
 SELECT r.uri, r.version, c.action, c.actor, c.at, r.size, r.removed
-FROM revisions r JOIN changes c ON c.id = r.change
-WHERE r.node IN (SELECT node FROM revisions WHERE account = :account AND uri = :uri) AND VISIBLE(r)
+FROM (SELECT DISTINCT node FROM revisions WHERE account = :account AND uri = :uri) AS held
+CROSS JOIN revisions r JOIN changes c ON c.id = r.change
+WHERE r.node = held.node AND VISIBLE(r)
 ORDER BY r.change DESC, r.removed;
 
 -- name: text_at_version
-SELECT r.text FROM revisions r
-WHERE r.node IN (SELECT node FROM revisions WHERE account = :account AND uri = :uri) AND VISIBLE(r)
-  AND r.version = :version
+SELECT r.text
+FROM (SELECT DISTINCT node FROM revisions WHERE account = :account AND uri = :uri) AS held CROSS JOIN revisions r
+WHERE r.node = held.node AND VISIBLE(r) AND r.version = :version
 ORDER BY r.uri = :uri DESC LIMIT 1;
 
 -- name: counts

@@ -46,5 +46,8 @@ SELECT DISTINCT account, owner, node, kind FROM passages;
 -- name: count
 SELECT count(*) FROM passages WHERE VISIBLE(passages);
 
+-- name: vector_size
+SELECT length(vector) FROM vectors WHERE account = :account AND model = :model LIMIT 1;
+
 -- name: put_vector
 INSERT INTO vectors (account, model, digest, vector) VALUES (:account, :model, :digest, :vector) ON CONFLICT DO NOTHING;

@@ -31,5 +31,12 @@ VALUES (:node, :account, :user, :session, :number, :first_message, :last_message
 -- name: set_archived
 UPDATE sessions SET archived = :last_message, archives = :number WHERE node = :session;
 
+-- name: set_consolidated
+UPDATE archives SET consolidated = TRUE WHERE node = :node;
+
+-- name: latest_consolidated
+SELECT node, session, number, first_message, last_message, task FROM archives
+WHERE session = :session AND consolidated AND number < :before AND VISIBLE(archives) ORDER BY number DESC LIMIT 1;
+
 -- name: archive
 SELECT node, session, number, first_message, last_message, task FROM archives WHERE node = :node AND VISIBLE(archives);
