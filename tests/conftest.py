@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from helpers import Cli, ScriptedEmbedder
+from scripted import ScriptedServer
 
 import knarr
 
@@ -61,6 +62,13 @@ def scripted_db(open_store: Callable[..., knarr.Database], embedder: ScriptedEmb
 def words_db(open_store: Callable[..., knarr.Database]) -> knarr.Database:
     """The store with no model, where a hit always means that a word matched."""
     return open_store(embedder=None)
+
+
+@pytest.fixture
+def server() -> Iterator[ScriptedServer]:
+    """An OpenAI-compatible server that answers as the test tells it to."""
+    with ScriptedServer() as running:
+        yield running
 
 
 @pytest.fixture

@@ -17,14 +17,26 @@ from knarr.workers import Handler, Workers
 
 if TYPE_CHECKING:
     from knarr.index.embedded import EmbeddedIndex
+    from knarr.models.chat import Chat
+    from knarr.models.rerankers import Reranker
 
 log = logging.getLogger("knarr")
 
 
 class Engine:
-    def __init__(self, folder: Path, model: Model | None, workers: int) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        model: Model | None,
+        workers: int,
+        *,
+        chat: "Chat | None" = None,
+        reranker: "Reranker | None" = None,
+    ) -> None:
         self.store = Store(Sqlite(folder))
         self.model = model
+        self.chat = chat
+        self.reranker = reranker
         self._indexes: dict[str, EmbeddedIndex] = {}
         self._indexes_lock = threading.Lock()
         self._touched_accounts: set[str] = set()

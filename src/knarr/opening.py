@@ -8,8 +8,8 @@ from knarr import settings
 from knarr.database import Database
 from knarr.engine import Engine
 from knarr.errors import Invalid
+from knarr.models import configured as models
 from knarr.models.embedder import Embedder, Model
-from knarr.models.onnx import OnnxEmbedder
 from knarr.store import Identity
 from knarr.uri import check_name
 
@@ -38,9 +38,11 @@ def open(
     if api_key is not None:
         raise Invalid("api_key is for a server. A store in a folder is guarded by the folder's permissions.")
     folder = _folder(configured.store if location is None else location)
-    model = _model(configured.embedder if isinstance(embedder, _Default) else embedder)
+    model = _model(models.embedder(configured) if isinstance(embedder, _Default) else embedder)
 
-    engine = Engine(folder, model, configured.workers)
+    engine = Engine(
+        folder, model, configured.workers, chat=models.chat(configured), reranker=models.reranker(configured)
+    )
     try:
         return Database(engine, who)
     except BaseException:
@@ -61,6 +63,5 @@ def _folder(location: str | os.PathLike[str]) -> Path:
 
 
 def _model(embedder: Embedder | str | None) -> Model | None:
-    if embedder is None or embedder == "none":
-        return None
-    return Model(OnnxEmbedder(embedder) if isinstance(embedder, str) else embedder)
+    chosen = models.local_embedder(embedder) if isinstance(embedder, str) else embedder
+    return None if chosen is None else Model(chosen)

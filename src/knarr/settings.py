@@ -1,6 +1,7 @@
 """Settings: one TOML file, overridden by `KNARR_*` variables."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,9 @@ from knarr.errors import Invalid
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 MOST_WORKERS = 256
+_LARGEST = {"workers": MOST_WORKERS, "embedder_dimensions": 65_536}
+_LONGEST_TIMEOUT = 86_400
+_MAY_HOLD_CREDENTIALS = ("_key", "_url", "_extra_body")
 
 
 class Settings(NamedTuple):
@@ -18,6 +22,21 @@ class Settings(NamedTuple):
     user: str = "default"
     embedder: str = DEFAULT_EMBEDDER
     workers: int = min(os.cpu_count() or 1, 8)
+    embedder_url: str = ""
+    embedder_key: str = ""
+    embedder_dimensions: int | None = None
+    llm_url: str = ""
+    llm_model: str = ""
+    llm_key: str = ""
+    llm_extra_body: dict[str, Any] | None = None
+    llm_timeout: float = 120.0
+    reranker: str = ""
+    reranker_url: str = ""
+    reranker_key: str = ""
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={_shown(name, value)}" for name, value in self._asdict().items())
+        return f"Settings({', '.join(shown)})"
 
 
 def load() -> Settings:
@@ -42,13 +61,38 @@ def _read(path: Path) -> dict[str, Any]:
         raise Invalid(f"Cannot read the settings in {path}: {error}") from None
 
 
-def _checked(name: str, value: object, origin: str) -> str | int:
+def _checked(name: str, value: object, origin: str) -> object:
     if name not in Settings._fields:
         raise Invalid(f"{origin} is not a setting. The settings are {', '.join(Settings._fields)}.")
-    if name == "workers":
-        if str(value) not in map(str, range(1, MOST_WORKERS + 1)):
-            raise Invalid(f"The setting {origin} must be a whole number from 1 to {MOST_WORKERS}, not {value!r}.")
+    if largest := _LARGEST.get(name):
+        if str(value) not in map(str, range(1, largest + 1)):
+            raise Invalid(f"The setting {origin} must be a whole number from 1 to {largest}, not {value!r}.")
         return int(str(value))
+    if name == "llm_timeout":
+        return _seconds(value, origin)
+    if name == "llm_extra_body":
+        return _table(value, origin)
     if not isinstance(value, str):
-        raise Invalid(f"The setting {origin} must be text in quotes, not {value!r}.")
+        raise Invalid(f"The setting {origin} must be text in quotes, not {_shown(name, value)}.")
     return value
+
+
+def _seconds(value: object, origin: str) -> float:
+    with suppress(ValueError):
+        if 0 < (seconds := float(str(value))) <= _LONGEST_TIMEOUT:
+            return seconds
+    raise Invalid(f"The setting {origin} must be above 0 and at most {_LONGEST_TIMEOUT} seconds, not {value!r}.")
+
+
+def _table(value: object, origin: str) -> dict[str, Any]:
+    import json
+
+    with suppress(ValueError):
+        table = json.loads(value) if isinstance(value, str) else value
+        if isinstance(table, dict):
+            return table
+    raise Invalid(f"The setting {origin} must be a table, or a JSON object in a variable.")
+
+
+def _shown(name: str, value: object) -> str:
+    return "***" if value and name.endswith(_MAY_HOLD_CREDENTIALS) else repr(value)

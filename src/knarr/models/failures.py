@@ -1,0 +1,20 @@
+"""The ways in which a model that is up can still fail. One that is down raises `knarr.Unavailable`."""
+
+from knarr.errors import Error, Invalid
+
+
+class Refused(Invalid):
+    """The server will not take this request, however often it is sent."""
+
+    def __init__(self, message: str, status: int = 0, reason: str = "") -> None:
+        super().__init__(message)
+        self.status = status
+        self.reason = reason  # in the server's words, without credentials
+
+
+class TooLarge(Refused):
+    """The input is more than the model or the server reads at once."""
+
+
+class UnusableReply(Error):
+    """The model answered, but not with what was asked for."""
