@@ -132,6 +132,13 @@ def test_images_go_as_data_urls(server, chat):
     assert server.requests[0].prompt[1] == {"type": "image_url", "image_url": {"url": "data:image/png;base64,Y2F0"}}
 
 
+def test_an_image_for_a_model_that_cannot_see_is_no_outage(server, chat):
+    server.script(failure(500, "image input is not supported"), "Hi.")
+    with pytest.raises(knarr.Invalid, match="image input"):
+        text(chat, images=[Image("image/png", b"cat")])
+    assert text(chat) == "Hi."
+
+
 def test_too_long_a_prompt_is_not_sent(server, chat):
     with pytest.raises(knarr.Invalid, match="8,000 tokens"):
         text(chat, "word " * 20_000)

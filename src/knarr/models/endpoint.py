@@ -115,12 +115,11 @@ class Endpoint:
         status = response.status_code
         if response.is_success:
             return received
-        reason = "it redirects, and knarr does not follow. Set the final URL." if status < 400 else ""
-        reason = reason or self._reason_in(received)
+        reason = self._reason_in(received) if response.is_error else "it redirects. Set the final URL."
         refusal = f"{self._address} refused the request (HTTP {status}): {reason}"
         if status == 413 or (status in (400, 422, 500) and _TOO_LARGE.search(reason)):
             raise TooLarge(refusal, status, reason)
-        if retries.is_passing(status):
+        if retries.is_passing(status, reason):
             raise _Setback(f"answered HTTP {status}: {reason.rstrip('.')}", retries.wait_asked_for(response.headers))
         raise Refused(refusal, status, reason)
 

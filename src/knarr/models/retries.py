@@ -11,9 +11,11 @@ FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 20.0
 
 
-def is_passing(status: int) -> bool:
-    # llama.cpp answers 501 on a route that it was started without, and waiting does not change that.
-    return status in (408, 409, 429) or (status >= 500 and status != 501)
+def is_passing(status: int, reason: str) -> bool:
+    # Waiting does not help when llama.cpp was started without a route (501) or cannot read images (500).
+    if status == 501 or (status == 500 and "input is not supported" in reason):
+        return False
+    return status in (408, 409, 429) or status >= 500
 
 
 def backoff(attempt: int) -> float:
