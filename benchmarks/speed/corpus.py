@@ -80,6 +80,7 @@ def wait_until_embedded(db: knarr.Database, passages: int) -> None:
         raise SystemExit(f"The store does not hold {passages:,} embedded passages: {status}")
 
 
+@cache
 def _fingerprint() -> str:
     """Of what decides the store's content. An index that is out of date rebuilds itself."""
     package = Path(knarr.__file__).parent
