@@ -3,6 +3,8 @@
 import os
 import shutil
 import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
@@ -56,12 +58,23 @@ class EmbeddedIndex:
 
     def view(self) -> View:
         """The index as of now: it holds every change that was acknowledged before this call."""
-        with self._store.read(self._who) as tx:
-            heads = tx.row("index.heads", model=self._model)
-        if self._view is None or self._view.heads != heads:
-            with self._lock, self._file_lock, self._store.read(self._who) as tx:
-                self._view = self._level_with(tx)
-        return self._view
+        with self.reading(self._who) as (_, view):
+            return view
+
+    @contextmanager
+    def reading(self, who: Identity) -> Iterator[tuple[Transaction, View]]:
+        """The store and its index at one moment, so that what is found can be read even while it is rewritten."""
+        with self._store.read(who) as tx:
+            view = self._view
+            if view is not None and view.heads == tx.row("index.heads", model=self._model):
+                yield tx, view
+                return
+        with ExitStack() as stack:
+            # The transaction begins under the locks, or another process could have moved the index beyond it.
+            with self._lock, self._file_lock:
+                tx = stack.enter_context(self._store.read(who))
+                view = self._view = self._level_with(tx)
+            yield tx, view
 
     def _level_with(self, tx: Transaction) -> View:
         heads = tx.row("index.heads", model=self._model)

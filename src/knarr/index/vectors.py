@@ -12,6 +12,7 @@ from knarr.index.files import ArrayFile, read_state, write_state
 from knarr.store import Transaction
 
 FETCH_BATCH = 4096
+CHECKED_ROWS = 16
 
 
 class Vectors(NamedTuple):
@@ -44,12 +45,9 @@ class VectorIndex:
     def follow(self, tx: Transaction, digests: NDArray[Any], newest: int) -> Vectors | None:
         """Copy in the vectors of new rows, and those that have arrived for older ones. None until there are any."""
         before = read_state(self._stem.with_suffix(".json"))
-        state = {"rows": 0, "newest": 0, "size": 0} | before
-        # Files that are shorter than their state says must raise here, before growing fills them with zeros.
-        self._scales.first(state["rows"])
-        if state["size"]:
-            self._values_file(state["size"]).first(state["rows"])
-
+        state = {"rows": 0, "newest": 0, "size": 0, "filled": 0} | before
+        if self._values is None and state["size"]:
+            self._check_files(state)
         scales = self._scales.first(len(digests), grow=True)
         if (state["rows"], state["newest"]) != (len(digests), newest):
             scales[state["rows"] :] = 0
@@ -62,10 +60,19 @@ class VectorIndex:
                 state["size"] = self._fill(tx, wanted[start : start + FETCH_BATCH], digests) or state["size"]
             if state["size"]:
                 self._values_file(state["size"]).first(len(digests), grow=True)
-            write_state(self._stem.with_suffix(".json"), state | {"rows": len(digests), "newest": newest})
+            state |= {"rows": len(digests), "newest": newest, "filled": int(np.count_nonzero(scales))}
+            write_state(self._stem.with_suffix(".json"), state)
         if not state["size"]:
             return None
         return Vectors(self._values_file(state["size"]).first(len(digests)), scales)
+
+    def _check_files(self, state: dict[str, int]) -> None:
+        """Lost vectors would only make the answers worse, and nobody would know why."""
+        scales, values = self._scales.first(state["rows"]), self._values_file(state["size"]).first(state["rows"])
+        filled = np.flatnonzero(scales)
+        sample = filled[:: len(filled) // CHECKED_ROWS + 1]
+        if len(filled) < state["filled"] or not np.allclose(_scales(values[sample]), scales[sample]):
+            raise ValueError("the vector files do not match their state")
 
     def _fill(self, tx: Transaction, rows: NDArray[Any], digests: NDArray[Any]) -> int:
         """Returns the size of the vectors that it found, or 0."""

@@ -6,6 +6,7 @@ from knarr.errors import Unavailable
 from knarr.settings import DEFAULT_EMBEDDER
 
 PINNED = {DEFAULT_EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9"}
+ANSWER_SECONDS = 10
 
 
 def pinned(model: str) -> str:
@@ -29,11 +30,15 @@ def file_of(model: str, *names: str) -> Path:
 
 
 def _download(repository: str, revision: str | None, names: tuple[str, ...]) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     for name in names:
         try:
+            if isinstance(cached := try_to_load_from_cache(repository, name, revision=revision), str):
+                return Path(cached)
+            # A download retries for half a minute when there is no network. This asks once.
+            get_hf_file_metadata(hf_hub_url(repository, name, revision=revision), timeout=ANSWER_SECONDS)
             return Path(hf_hub_download(repository, name, revision=revision))
         except RemoteEntryNotFoundError:
             continue
