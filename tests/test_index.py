@@ -84,7 +84,7 @@ def test_a_damaged_index_heals_without_the_model(open_store, store, embedder, da
             db.write(f"{RESOURCES}/{n}.md", text)
     healthy = answers()
     embedder.texts.clear()
-    for pattern in ("state.json", "rows", "*.scales", "*.int8", "vectors-*.json", "meta.json", "*.idx", "*.term"):
+    for pattern in ("state.json", "rows", "*.scales", "*.int8", "vectors-*.json", "meta.json", "*.idx", "*.fast"):
         files = list((store / "index").rglob(pattern))
         for file in files:
             DAMAGE[damage](file)

@@ -4,6 +4,7 @@ import pytest
 from helpers import RESOURCES, ScriptedEmbedder, make_folder, uris
 
 import knarr
+from knarr.layers import sampling
 
 HOME = "viking://user/ada"
 SECRET = f"{HOME}/memories/locker.md"
@@ -93,3 +94,18 @@ def test_a_copy_of_all_homes_holds_only_ones_own(open_store):
     bob = open_store(embedder=None, user="bob")
     bob.cp("viking://user", SHARED, recursive=True)
     assert uris(bob.ls(SHARED)) == [f"{SHARED}/bob"]
+
+
+def test_a_directory_that_becomes_private_while_it_is_summarised_still_gets_its_summary(words_db, monkeypatch):
+    summarise, private = sampling.summarise, "viking://user/default/resources/team"
+
+    def move_meanwhile(tx, directory, *more):
+        if directory.uri == f"{SHARED}/deep":
+            words_db.mv(SHARED, private)
+        return summarise(tx, directory, *more)
+
+    monkeypatch.setattr(sampling, "summarise", move_meanwhile)
+    words_db.write(f"{SHARED}/deep/a.md", "Herring.")
+    words_db.wait()
+    words_db.wait()  # for the move, which came after the first wait began
+    assert words_db.stat(f"{private}/deep").abstract

@@ -123,7 +123,9 @@ def test_work_left_at_closing_is_done_by_the_next_to_open(open_store, embedder):
     assert embedder.texts == ["left over"]
 
 
-def test_later_writes_cannot_keep_a_caller_waiting(db):
+def test_later_writes_cannot_keep_a_caller_waiting(open_store, embedder, monkeypatch):
+    monkeypatch.setenv("KNARR_WORKERS", "1")
+    db = open_store(embedder=embedder)
     db.write(f"{RESOURCES}/deep/down/note.md", "first")
     done = threading.Event()
 
@@ -135,7 +137,7 @@ def test_later_writes_cannot_keep_a_caller_waiting(db):
     writer = threading.Thread(target=chatter)
     writer.start()
     try:
-        db.wait(20)
+        db.wait(PATIENCE)
     finally:
         done.set()
         writer.join()

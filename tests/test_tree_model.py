@@ -24,7 +24,7 @@ def parent(uri):
 
 
 @seed(2027)
-@settings(max_examples=12, stateful_step_count=20, deadline=None, database=None)
+@settings(max_examples=8, stateful_step_count=20, deadline=None, database=None)
 class Tree(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()

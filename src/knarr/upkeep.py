@@ -32,7 +32,7 @@ def wait(engine: Engine, who: Identity, timeout: float | None, progress: Callabl
             total, reported_at = max(total, left), tx.now
             if left:
                 progress(total - left, total)  # outside every lock, because the caller's code may be slow
-        engine.workers.hurry()
+        engine.workers.hurry(change)
         with engine.workers.progressed:
             kinds = engine.runnable()
             with engine.store.read(who) as tx:

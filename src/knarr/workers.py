@@ -40,6 +40,7 @@ class Workers:
         self._signal = threading.Condition()
         self._stopping = False
         self._hurried = 0.0
+        self._awaited: int | None = None
         self._written_at = time.monotonic()
         self._presence = ExitStack()
         self._name: str | None = None
@@ -54,10 +55,10 @@ class Workers:
     def note_write(self) -> None:
         self._written_at = time.monotonic()
 
-    def hurry(self) -> None:
-        """Someone is waiting, so start without the usual delay."""
+    def hurry(self, awaited: int | None = None) -> None:
+        """Someone is waiting, so start without the usual delay, and with the jobs of changes up to `awaited`."""
         with self._signal:
-            self._hurried = time.monotonic()
+            self._hurried, self._awaited = time.monotonic(), awaited
             self._signal.notify_all()
 
     def stop(self) -> None:
@@ -109,7 +110,8 @@ class Workers:
                 return False
         name = self._present_name()
         with self._store.update(NOBODY) as tx:
-            batch = jobs.claim(tx, name, kinds)
+            is_awaited = self._hurried > time.monotonic() - POLL_SECONDS
+            batch = jobs.claim(tx, name, kinds, self._awaited if is_awaited else None)
         if batch:
             self._settle(batch, self._attempt(batch))
             with self.progressed:

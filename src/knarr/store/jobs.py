@@ -45,9 +45,15 @@ def queue(tx: Transaction, kind: str, node: int, owner: str, *, priority: int, p
     tx.run("jobs.queue", kind=kind, node=node, owner=owner, part=part, priority=priority, cost=cost, change=tx.cause)
 
 
-def next_batch(tx: Transaction, kinds: Collection[str]) -> list[Claim]:
-    """The most urgent jobs that can run together. One that has failed before runs alone, and so harms no other."""
-    due = list(map(Claim._make, tx.rows("jobs.due", kinds=kinds, limit=BATCH_JOBS)))
+def next_batch(tx: Transaction, kinds: Collection[str], awaited: int | None = None) -> list[Claim]:
+    """The most urgent jobs that can run together. One that has failed before runs alone, and so harms no other.
+
+    The jobs of changes up to `awaited` come first, or a stream of more urgent ones could keep a caller waiting.
+    """
+    rows = tx.rows("jobs.due", kinds=kinds, limit=BATCH_JOBS, up_to=awaited)
+    if not rows and awaited is not None:
+        return next_batch(tx, kinds)
+    due = list(map(Claim._make, rows))
     batch = due[:1]
     for job in due[1:]:
         first = batch[0]
@@ -58,8 +64,8 @@ def next_batch(tx: Transaction, kinds: Collection[str]) -> list[Claim]:
     return batch
 
 
-def claim(tx: Transaction, worker: str, kinds: Collection[str]) -> list[Claim]:
-    batch = next_batch(tx, kinds)
+def claim(tx: Transaction, worker: str, kinds: Collection[str], awaited: int | None = None) -> list[Claim]:
+    batch = next_batch(tx, kinds, awaited)
     tx.run("jobs.claim", worker=worker, ids=[job.id for job in batch])
     return batch
 

@@ -11,7 +11,7 @@ SET again = CASE WHEN jobs.again < excluded.change THEN jobs.again WHEN jobs.sta
 
 -- name: due
 SELECT id, account, owner, kind, node, part, priority, cost, change, attempts, crashes FROM jobs
-WHERE state = 'pending' AND kind IN (:kinds) AND due_at <= :now
+WHERE state = 'pending' AND kind IN (:kinds) AND due_at <= :now AND change <= coalesce(:up_to, change)
 ORDER BY priority, id LIMIT :limit;
 
 -- name: claim
