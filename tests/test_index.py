@@ -64,6 +64,7 @@ def test_words_are_found_in_text_without_spaces(words_db, cli, query, name):
     assert words_db.find(query)[0].uri == cli.json("find", query)[0]["uri"] == f"{RESOURCES}/{name}"
 
 
+INDEX_FILES = ["state.json", "rows", "*.scales", "*.int8", "vectors-*.json", "meta.json", "*.idx", "*.term", "*.fast"]
 DAMAGE = {
     "deleted": lambda file: file.unlink(),
     "emptied": lambda file: file.write_bytes(b""),
@@ -84,7 +85,7 @@ def test_a_damaged_index_heals_without_the_model(open_store, store, embedder, da
             db.write(f"{RESOURCES}/{n}.md", text)
     healthy = answers()
     embedder.texts.clear()
-    for pattern in ("state.json", "rows", "*.scales", "*.int8", "vectors-*.json", "meta.json", "*.idx", "*.fast"):
+    for pattern in INDEX_FILES:
         files = list((store / "index").rglob(pattern))
         for file in files:
             DAMAGE[damage](file)
