@@ -22,6 +22,7 @@ class CachedEmbedder:
     def __init__(self, model: str, folder: Path) -> None:
         self._embedder = OnnxEmbedder(model)
         self.name = self._embedder.name
+        self.english_only = self._embedder.english_only
         folder.mkdir(parents=True, exist_ok=True)
         self._cache = sqlite3.connect(folder / "embeddings.db", timeout=60, check_same_thread=False)
         self._cache.executescript(

@@ -1,7 +1,8 @@
 """Checks on callers' arguments, so that a mistake is named where it was made."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
+from typing import Any
 
 from knarr.errors import Invalid
 
@@ -28,6 +29,12 @@ def number(name: str, value: object, lowest: int, highest: int = 2**53) -> int:
     return value
 
 
+def share(name: str, value: object) -> float:
+    if not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise Invalid(f"{name} must lie between 0 and 1, not {value!r}.")
+    return value
+
+
 def choice(name: str, value: object, allowed: Collection[str]) -> str:
     if not isinstance(value, str) or value not in allowed:
         raise Invalid(f"{name} must be one of {', '.join(allowed)}, not {value!r}.")
@@ -43,3 +50,9 @@ def moment(name: str, value: object) -> datetime:
     if not 1000 <= value.year <= 9000:
         raise Invalid(f"{name} must lie between the years 1000 and 9000.")
     return value if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def one_or_many(value: object) -> list[Any]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]

@@ -1,28 +1,22 @@
 """Every name that `knarr` exports."""
 
+from knarr.answers import (
+    Context,
+    ContextEntry,
+    ContextStats,
+    Descent,
+    Explanation,
+    Hit,
+    Hits,
+    PlannedQuery,
+    Trace,
+    Visit,
+)
 from knarr.database import Database
 from knarr.errors import Conflict, Error, Forbidden, Invalid, JobsFailed, NotFound, Timeout, Unavailable
 from knarr.models.embedder import Embedder
 from knarr.opening import open
-from knarr.results import (
-    Added,
-    Commit,
-    Context,
-    ContextEntry,
-    ContextStats,
-    Entry,
-    Hit,
-    Hits,
-    Job,
-    Listing,
-    Match,
-    Message,
-    Revision,
-    Skipped,
-    Stat,
-    Status,
-    Written,
-)
+from knarr.results import Added, Commit, Entry, Job, Listing, Match, Message, Revision, Skipped, Stat, Status, Written
 from knarr.session import Session
 
 __all__ = [
@@ -33,9 +27,11 @@ __all__ = [
     "ContextEntry",
     "ContextStats",
     "Database",
+    "Descent",
     "Embedder",
     "Entry",
     "Error",
+    "Explanation",
     "Forbidden",
     "Hit",
     "Hits",
@@ -46,13 +42,16 @@ __all__ = [
     "Match",
     "Message",
     "NotFound",
+    "PlannedQuery",
     "Revision",
     "Session",
     "Skipped",
     "Stat",
     "Status",
     "Timeout",
+    "Trace",
     "Unavailable",
+    "Visit",
     "Written",
     "open",
 ]

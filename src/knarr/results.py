@@ -121,59 +121,6 @@ class Commit:
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
-    uri: str
-    kind: Kind
-    level: int
-    score: float
-    abstract: str
-    text: str
-    lines: tuple[int, int]
-    session_id: str | None = None
-    message_id: str | None = None
-    speaker: str | None = None
-    at: datetime | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Hits(Listing[Hit]):
-    """Hits, best first. `notes` says what the search had to do without."""
-
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class ContextEntry:
-    uri: str
-    kind: Kind
-    category: str
-    detail: str
-    score: float
-    text: str
-    lines: tuple[int, int] | None
-    tokens: int
-    session_id: str | None = None
-    message_id: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class ContextStats:
-    max_tokens: int
-    used_tokens: int
-    candidates: int
-    returned: int
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Context:
-    rendered: str
-    entries: tuple[ContextEntry, ...]
-    digest: str
-    stats: ContextStats
-
-
-@dataclass(frozen=True, slots=True)
 class Job:
     id: int
     kind: str

@@ -87,6 +87,11 @@ class Uri:
         return self.in_home[1] if self.in_home[:1] == ("sessions",) and len(self.in_home) > 1 else ""
 
     @property
+    def session_uri(self) -> "Uri":
+        """Of the session that this is in."""
+        return Uri(self.parts[:4])
+
+    @property
     def kind(self) -> Kind:
         if self.parts[:2] == ("agent", "skills"):
             return "skill"

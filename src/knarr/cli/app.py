@@ -9,7 +9,7 @@ import click
 
 from knarr import opening
 from knarr.database import Database, Progress
-from knarr.results import Hits, Listing
+from knarr.results import Listing
 
 Command = Callable[..., Any]
 
@@ -73,7 +73,7 @@ def _print(result: object, show: Callable[[Any], str | bytes]) -> None:
         click.echo(output, nl=is_line, color=True)  # color=True: stored text is passed on as it is
     if isinstance(result, Listing) and result.has_more:
         note(f"Only the first {len(result):,} are shown. Raise --limit to see more.")
-    for each in result.notes if isinstance(result, Hits) else ():
+    for each in getattr(result, "notes", ()) if isinstance(result, Listing) else ():
         note(each)
 
 

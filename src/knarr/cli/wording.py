@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from knarr.results import Added, Commit, Context, Entry, Hits, Job, Match, Message, Revision, Stat, Status, Written
-from knarr.uri import with_lines
+from knarr.results import Added, Commit, Entry, Job, Match, Message, Revision, Stat, Status, Written
 
 WIDTH = 120
 NAMED_PER_REASON = 8
@@ -41,19 +40,6 @@ def addresses(entries: Sequence[Entry]) -> str:
 def matches(found: Sequence[Match]) -> str:
     lines = (f"{match.uri.translate(_CONTROLS)}#L{match.line}: {one_line(match.text, 400)}" for match in found)
     return "\n".join(lines) or "No matches."
-
-
-def hits(found: Hits) -> str:
-    blocks = []
-    for hit in found:
-        said = f"{hit.speaker}: " if hit.speaker else ""
-        address = with_lines(hit.uri, hit.lines).translate(_CONTROLS)
-        blocks.append(f"{hit.score:.2f}  {address}\n      {one_line(said + (hit.text or hit.abstract), 2 * WIDTH)}")
-    return "\n".join(blocks) or "No matches."
-
-
-def context(result: Context) -> str:
-    return result.rendered
 
 
 def stat(state: Stat) -> str:

@@ -1,58 +1,135 @@
 """`context`: gathers across memories, sessions, resources and skills, and fits the best into the budget."""
 
-import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
 
-from knarr.context import packing, pieces, rendering
+from knarr.answers import Context, ContextEntry, ContextStats, PlannedQuery
+from knarr.context import packing, pieces, rendering, sifting
+from knarr.context.options import Options
 from knarr.context.pieces import Piece
 from knarr.engine import Engine
-from knarr.memory import memories
-from knarr.memory.keys import key_of
-from knarr.results import Context, ContextEntry, ContextStats
-from knarr.search import finding, found
+from knarr.errors import Invalid
+from knarr.index.scope import Scope
+from knarr.search import planning, ranking, situation
 from knarr.search.found import Found
+from knarr.search.query import Query
+from knarr.search.scoping import scope_of
+from knarr.search.searcher import Searcher, opened
+from knarr.search.situation import Situation
 from knarr.sessions import conversation
-from knarr.sessions.working_memory import WorkingMemory
-from knarr.store import Identity, Transaction, messages, nodes
+from knarr.store import Identity, Transaction
 from knarr.tokens import count_tokens
-from knarr.uri import Uri
+from knarr.uri import with_lines
 
-CANDIDATES = 40
-# A candidate that scores less than this share of the best is left out, even when there is room for it.
-LEAST_SHARE = 0.6
+# A message is about this long, so a budget can hold no more pieces than it has of these.
+MESSAGE_TOKENS = 32
+FEWEST_CANDIDATES = 16
+MOST_PASSED_OVER = 100
+PASSAGES_PER_FILE = 3
+# Scores fall off gently, and the chance of being the evidence falls this many times as fast.
+WORTH_POWER = 6
 
-_RESUMES = re.compile(r"\b(carry on|continue|resume|pick up|where were we|left off)\b|继续|接着", re.IGNORECASE)
 
+def gather(engine: Engine, who: Identity, query: Query, options: Options) -> Context:
+    if options.dedup_turns:
+        if query.session is None:
+            raise Invalid("dedup_turns needs a session, which is where the turns are recorded.")
+        conversation.open_session(engine.store, who, query.session, None, create=True)
 
-def gather(
-    engine: Engine, who: Identity, query: str, under: Uri, session: str | None, peer: str | None, max_tokens: int
-) -> Context:
-    with engine.store.read(who) as tx:
-        asking = None if session is None else conversation.find(tx, session)
-    peer = peer or (asking[1].peer if asking else None)
-    ranked, notes = finding.find(engine, who, query, under, peer, CANDIDATES)
-    relevant = [each for each in ranked if each.score >= LEAST_SHARE * ranked[0].score]
-    resumed = finding.find(engine, who, query, under, peer, 1, form="progress")[0] if _RESUMES.search(query) else []
+    left_out: Counter[str] = Counter()
+    with opened(engine, who, query.now) as searcher:
+        tx, standing = searcher.tx, situation.of(searcher, query)
+        excluded = sifting.Exclusions(tx, options.excluded)
+        scope = scope_of(tx, standing.query) + excluded.scope
+        _, plan = planning.plan(searcher, standing, use_llm=False)
+        recent = (
+            tx.column("recall.recent", session=standing.session, turns=options.dedup_turns)
+            if options.dedup_turns
+            else []
+        )
 
-    with engine.store.read(who) as tx:
-        first = [each for progress in resumed for each in (progress._replace(score=1.0), *_rules_of(tx, progress))]
-        distinct = {each.id: each for each in relevant if each.id not in {one.id for one in first}}
-        candidates = [
-            Piece(each, pieces.category_of(each), each.score, pieces.passage(each))
-            for each in (*first, *distinct.values())
-        ]
-        chosen = packing.pack(tx, candidates, max_tokens, {}, deepen=True)
+        wanted = max(FEWEST_CANDIDATES, options.max_tokens // MESSAGE_TOKENS) + min(len(recent), MOST_PASSED_OVER)
+        found = _candidates(searcher, standing, plan, scope, wanted, left_out)
+        kept = sifting.sift(found, query.text, excluded, set(recent), left_out)
+        chosen = packing.pack(tx, [_piece(tx, each, options) for each in kept], options, left_out)
+
     rendered = rendering.render(chosen)
-    stats = ContextStats(max_tokens, count_tokens(rendered), len(candidates), len(chosen), notes)
-    return Context(rendered, tuple(map(_entry, chosen)), "", stats)
+    while (used := count_tokens(rendered)) > options.max_tokens:  # estimates of parts do not add up exactly
+        chosen.pop()
+        left_out["budget"] += 1
+        rendered = rendering.render(chosen)
+    entries = tuple(map(_entry, chosen))
+    if options.dedup_turns:
+        with engine.store.update(who) as tx:
+            _record_turn(tx, standing.session, chosen)
+
+    rewrite: Literal["off", "extract", "llm"] = "off"
+    digest = ""
+    if options.bullets:
+        from knarr.context import digests
+
+        rewrite, digest = digests.digest(
+            engine.chat, query.text, entries, options.bullets, options.max_tokens, searcher.notes
+        )
+    spent: Counter[str] = Counter()
+    for entry in entries:
+        spent[entry.category] += entry.tokens
+    stats = ContextStats(
+        max_tokens=options.max_tokens,
+        used_tokens=used,
+        candidates=len(entries) + left_out.total(),
+        returned=len(entries),
+        left_out=dict(+left_out),
+        tokens_by_category=dict(spent),
+        queries=tuple(dict.fromkeys(planned.text for planned in plan)),
+        rewrite=rewrite,
+        notes=tuple(searcher.notes),
+    )
+    return Context(rendered, entries, digest, stats)
 
 
-def _rules_of(tx: Transaction, progress: Found) -> list[Found]:
-    """The standing instructions given in the work that is resumed. They apply whatever the question's words."""
-    session = messages.session(tx, nodes.get(tx, Uri(Uri.stored(progress.uri).parts[:4])).id)
-    folder = memories.folder(tx.who, session.peer if session else "") / "preferences"
-    files = (nodes.find(tx, folder / f"{key_of(rule)}.md") for rule in WorkingMemory.parse(progress.text).constraints)
-    ids = [tx.value("passages.newest", node=file.id) for file in files if file]
-    return found.read(tx, ids, [1.0] * len(ids))
+def _candidates(
+    searcher: Searcher,
+    standing: Situation,
+    plan: Sequence[PlannedQuery],
+    scope: Scope,
+    wanted: int,
+    left_out: Counter[str],
+) -> list[Found]:
+    """Best first, after whatever is being resumed."""
+    found: list[Found] = []
+    for planned in plan:
+        ranked = ranking.rank(
+            searcher.evidence(planned.text, planning.scope_for(planned, scope, standing), wanted // PASSAGES_PER_FILE)
+        )
+        weight = planning.WEIGHT_BY_PRIORITY[planned.priority]
+        places = ranked.best_of_each(wanted, PASSAGES_PER_FILE)
+        relevant = [place for place in places if ranked.scores[place] * weight >= standing.query.min_score]
+        left_out["irrelevant"] += len(places) - len(relevant)
+        found += searcher.read(ranked, relevant, weight)
+
+    best: dict[object, Found] = {}
+    for each in [*standing.resumed, *sorted(found, key=lambda each: -each.score)]:
+        best.setdefault((each.node, each.message) if each.message else each.id, each)
+    return list(best.values())
+
+
+def _piece(tx: Transaction, found: Found, options: Options) -> Piece:
+    category = pieces.category_of(found)
+    detail = options.details.get(category, "auto")
+    worth = found.score**WORTH_POWER * options.emphasis.get(category, 1)
+    return Piece(found, category, worth, pieces.at_detail(tx, found, detail, options.max_tokens), detail == "auto")
+
+
+def _record_turn(tx: Transaction, session: int, chosen: Sequence[Piece]) -> None:
+    turn = {"session": session, "turn": tx.value("recall.next_turn", session=session)}
+    shown = {0: ""}
+    for piece in chosen:
+        found, lines = piece.found, piece.depth.lines
+        passages = [found.id] if lines else tx.column("passages.ids_of_nodes", nodes=[found.node])
+        shown |= dict.fromkeys(passages, with_lines(found.uri, lines))
+    tx.run_many("recall.record", (turn | {"passage": passage, "uri": uri} for passage, uri in shown.items()))
 
 
 def _entry(piece: Piece) -> ContextEntry:

@@ -42,6 +42,7 @@ class Piece:
     category: str
     worth: float
     depth: Depth
+    may_deepen: bool
 
 
 def category_of(found: Found) -> str:
@@ -51,6 +52,17 @@ def category_of(found: Found) -> str:
         return f"{found.kind}s"
     type = found.uri.partition("/memories/")[2].partition("/")[0].removesuffix(".md")
     return type if type in MEMORY_TYPES else "memories"
+
+
+def at_detail(tx: Transaction, found: Found, detail: str, most_tokens: int) -> Depth:
+    match detail:
+        case "abstract":
+            return abstract(found)
+        case "overview":
+            return overview(tx, found)
+        case "full":
+            return full(tx, found, most_tokens) or passage(found)
+    return passage(found)
 
 
 def passage(found: Found) -> Depth:

@@ -35,7 +35,7 @@ def wrap(body: str) -> str:
 def own_text(found: Found, detail: str, text: str, lines: tuple[int, int] | None) -> str:
     """All that a piece adds to the context, apart from the header that a day's messages share."""
     if found.message:
-        return f"L{found.message} {_inline(found.speaker or found.role or '')}: {inert(text)}\n"
+        return f"L{found.message} {inline(found.speaker or found.role or '')}: {inert(text)}\n"
     notes = [_LABELS.get(found.form) or _LABELS.get(found.kind, "")]
     if found.kind == "memory":
         notes.append(found.day)
@@ -44,11 +44,11 @@ def own_text(found: Found, detail: str, text: str, lines: tuple[int, int] | None
     elif found.form == "code" and lines:
         notes.append(found.heading)
     header = f"[{with_lines(found.uri, lines)}] {', '.join(filter(None, notes))}".rstrip()
-    return f"\n{_inline(header)}{inert(chr(10) + text)}\n"
+    return f"\n{inline(header)}{inert(chr(10) + text)}\n"
 
 
 def shared_header(found: Found) -> str:
-    return f"\n[{_inline(found.uri)}] {found.day}\n"
+    return f"\n[{inline(found.uri)}] {found.day}\n"
 
 
 def inert(text: str) -> str:
@@ -57,7 +57,7 @@ def inert(text: str) -> str:
     return _STRUCTURE.sub(r"\1\\", text)
 
 
-def _inline(text: str) -> str:
+def inline(text: str) -> str:
     return _WRAPPER.sub("&lt;", text if text.isprintable() else text.translate(_ON_ONE_LINE))
 
 

@@ -3,6 +3,8 @@
 import os
 import shutil
 import threading
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -12,14 +14,15 @@ import numpy as np
 
 from knarr.errors import Unavailable
 from knarr.index.files import ArrayFile, read_state, write_state
+from knarr.index.rows import ROW, Stored, entry_of, term_codes
 from knarr.index.scope import label
 from knarr.index.vectors import VectorIndex
-from knarr.index.view import ROW, View
+from knarr.index.view import View
 from knarr.index.words import WordIndex, WordWriter
 from knarr.store import Identity, Store, Transaction
 
 # Raise this when the files or the analysis of words change, and every index is built again.
-LAYOUT = 1
+LAYOUT = 2
 READ_BATCH = 2000
 # Dropped rows stay in the files until they are both this many and the majority.
 MOST_DROPPED = 20_000
@@ -33,6 +36,7 @@ class _State:
     changed_at: float | None = None  # tells this log from that of a store that was restored over it
     passage: int = 0
     rows: int = 0
+    terms: int = 0
     dropped: int = 0
 
 
@@ -43,6 +47,7 @@ class _Generation:
         self.name = folder.name
         self.words = WordIndex(folder / "words")
         self.rows = ArrayFile(folder / "rows", ROW)
+        self.terms = ArrayFile(folder / "terms", np.uint32)  # each row's terms, in order
         self.vectors = VectorIndex(folder, model)
 
 
@@ -111,7 +116,7 @@ class EmbeddedIndex:
 
         rows = generation.rows.first(state.rows)
         vectors = generation.vectors.follow(tx, rows["digest"], newest_vector) if self._model else None
-        view = View(heads, rows, generation.words.searcher(), vectors)
+        view = View(heads, rows, generation.terms.first(state.terms), generation.words.searcher(), vectors)
         if not view.words.size == np.count_nonzero(rows["alive"]) == state.rows - state.dropped:
             raise ValueError("the word index does not match its rows")
         return view
@@ -135,18 +140,27 @@ def _apply(tx: Transaction, generation: _Generation, state: _State) -> _State:
         words.drop(dropped.tolist())
         rows["alive"][dropped] = False
         while batch:
-            added = [_add(words, row, *passage) for row, passage in enumerate(batch, state.rows)]
-            generation.rows.first(state.rows + len(added), grow=True)[state.rows :] = added
-            state = replace(state, rows=state.rows + len(added), passage=batch[-1][0])
+            state = _append(generation, words, state, list(map(Stored._make, batch)))
             batch = tx.rows("index.passages_after", after=state.passage, limit=READ_BATCH)
     generation.rows.flush()
+    generation.terms.flush()
     return replace(state, dropped=state.dropped + len(dropped))
 
 
-def _add(
-    words: WordWriter, row: int, id: int, owner: str, peer: str, kind: str, form: str, folder: int, node: int,
-    message: int, at: float, digest: int, role: str, speaker: str, title: str, heading: str, defines: str, text: str,
-) -> tuple[object, ...]:  # fmt: skip
-    columns = (label(owner), label(peer), label(kind), label(form), folder, node)
-    words.add(row, columns, body=f"{heading}\n{text}", name=f"{title} {defines}".strip())
-    return id, *columns, message, at, digest, label(role), label(speaker), True
+def _append(generation: _Generation, words: WordWriter, state: _State, batch: list[Stored]) -> _State:
+    added, codes = [], array("I")
+    for number, passage in enumerate(batch, state.rows):
+        entry = entry_of(passage, first_term=state.terms + len(codes))
+        words.add(number, entry.filters, entry.terms)
+        codes.extend(term_codes(entry.terms))
+        added.append(entry.row)
+    generation.terms.first(state.terms + len(codes), grow=True)[state.terms :] = codes
+    rows = generation.rows.first(state.rows + len(added), grow=True)
+    rows[state.rows :] = added
+
+    ids = rows["id"]
+    for number, passage in enumerate(batch, state.rows):
+        if passage.follows is not None:
+            before = bisect_left(ids, passage.follows)
+            rows["before"][number], rows["after"][before] = before, number
+    return replace(state, rows=len(rows), terms=state.terms + len(codes), passage=batch[-1].id)

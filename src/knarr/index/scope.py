@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from knarr.store.passages import digest
 
@@ -13,6 +17,9 @@ class Condition:
     column: str
     values: tuple[int, ...]
     negated: bool = False
+
+    def holds_for(self, column: NDArray[Any]) -> NDArray[Any]:
+        return np.isin(column, self.values, invert=self.negated)
 
 
 Scope = tuple[Condition, ...]

@@ -32,6 +32,11 @@ class Vectors(NamedTuple):
         cosines[scales == 0] = np.nan
         return cosines
 
+    def centre(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """The mean of the rows' unit vectors."""
+        centre: NDArray[Any] = np.einsum("i,ij->j", self.scales[rows], self.values[rows]) / max(len(rows), 1)
+        return centre
+
 
 class VectorIndex:
     """Each model has files of its own, so vectors of two models never meet."""

@@ -1,107 +1,144 @@
-"""An index at one moment, and the candidates that it offers for a query."""
+"""An embedded index at one moment, and the pool that it offers for a request."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from knarr.index.scope import COLUMNS, Scope
+from knarr.index.pool import Array, Pool, Request, occurrences
+from knarr.index.rows import NO_ROW, Sort
+from knarr.index.scope import Condition, Scope
 from knarr.index.vectors import Vectors
-from knarr.index.words import Matches, WordSearcher
+from knarr.index.words import WordSearcher
 
-ROW = np.dtype(
-    [
-        ("id", np.int64),
-        *((column, np.int64) for column in COLUMNS),
-        ("message", np.int64),
-        ("at", np.float64),
-        ("digest", np.int64),
-        ("role", np.int64),
-        ("speaker", np.int64),
-        ("alive", np.bool_),
-    ],
-    align=True,
-)
 REMEMBERED_SCOPES = 32
+SAMPLE = 256
+FEW = 8
+NO_ROWS = np.zeros(0, np.int64)
 
 
-@dataclass(frozen=True, slots=True)
-class Pool:
-    """The passages that are worth ranking for a query, with their raw scores."""
+class _Members:
+    """The rows of one scope."""
 
-    rows: NDArray[Any]
-    body: NDArray[Any]  # BM25 of the text
-    name: NDArray[Any]  # BM25 of the file's name and of the names defined
-    cosine: NDArray[Any]  # NaN where there is no vector
-    population: int  # how many passages the scope holds
-    cosine_mean: float
-    cosine_spread: float
+    def __init__(self, mask: Array, sorts: Array, vectors: Vectors | None) -> None:
+        self.mask, self.rows = mask, np.flatnonzero(mask)
+        own_sorts = sorts[self.rows]
+        self.sort_sizes = np.bincount(own_sorts, minlength=len(Sort))
+        self.curated = np.flatnonzero(own_sorts == Sort.CURATED.value)
+        self._vectors = vectors
+
+    @cached_property
+    def centre(self) -> tuple[Array, float]:
+        """The direction of the mean vector in int8, and its length, from an even sample."""
+        assert self._vectors is not None
+        mean = self._vectors.centre(self.rows[:: len(self.rows) // SAMPLE + 1])
+        direction = np.rint(mean * (127 / max(np.abs(mean).max(), 1e-9))).astype(np.int8)
+        return direction, float(np.sqrt(mean @ mean))
 
 
 class View:
-    def __init__(self, heads: tuple[int, int], rows: NDArray[Any], words: WordSearcher, vectors: Vectors | None):
+    def __init__(
+        self, heads: tuple[int, int], rows: Array, terms: Array, words: WordSearcher, vectors: Vectors | None
+    ) -> None:
         self.heads, self.words = heads, words
-        self._rows, self._vectors = rows, vectors
+        self.average_length = len(terms) / max(len(rows), 1)
+        self._rows, self._terms, self._vectors = rows, memoryview(terms), vectors
         self._alive = rows["alive"].copy()  # the file's own column moves on with later changes
-        self._members: dict[Scope, tuple[NDArray[Any], NDArray[Any]]] = {}
+        self._members: dict[Scope, _Members] = {}
 
-    @property
-    def has_vectors(self) -> bool:
-        return self._vectors is not None
+    def pool(self, request: Request) -> Pool:
+        members = self._members_of(request.scope)
+        cosines = self._cosines(request.vector, members.rows)
+        by_words = self._best_by_words(request, members)
+        by_meaning = members.rows[_highest(cosines, request.depth)]
+        leaders = np.concatenate([by_words[: request.depth // 3], by_meaning[: request.depth // 3]])
+        in_time = self._best_in(request.periods, members.rows, cosines, request.depth // 2)
+        # Memories and skills are few, and must not be crowded out by a large import.
+        curated = members.rows[members.curated[_highest(cosines[members.curated], FEW)]]
+        found = [by_words, by_meaning, in_time, curated, self._beside(leaders, members.mask)]
+        found += [self._best_of_folder(request, folder, members, cosines) for folder in request.folders]
+        chosen = np.sort(np.concatenate(found))
+        chosen = chosen[np.diff(chosen, prepend=NO_ROW) > 0]
 
-    def pool(self, terms: Mapping[str, float], vector: NDArray[Any] | None, scope: Scope, depth: int) -> Pool:
-        """The best `depth` passages in the scope by each measure."""
-        mask, members = self._members_of(scope)
-        body, name = (self._best_words(field, terms, scope, mask, len(members), depth) for field in ("body", "name"))
-        cosines = self._cosines(vector, members)
-        known = np.flatnonzero(cosines == cosines)
-        nearest = known if len(known) <= depth else known[np.argpartition(cosines[known], -depth)[-depth:]]
-
-        chosen = np.unique(np.concatenate([body.rows, name.rows, members[nearest]]))
+        rows = self._rows.take(chosen)
+        spans = zip(rows["first_term"].tolist(), (rows["first_term"] + rows["terms"]).tolist(), strict=True)
+        codes = np.frombuffer(b"".join([self._terms[start:end] for start, end in spans]), np.uint32)
+        usual = cosines[:: len(cosines) // (8 * SAMPLE) + 1]
+        usual = usual[usual == usual]
+        commonness = np.zeros(len(rows), np.float32)
+        if len(usual) and self._vectors:
+            direction, length = members.centre
+            commonness = self._vectors.cosines(direction, chosen) * length
         return Pool(
-            rows=self._rows[chosen],
-            body=_spread_over(chosen, body),
-            name=_spread_over(chosen, name),
-            cosine=cosines[np.searchsorted(members, chosen)],
-            population=len(members),
-            cosine_mean=float(cosines[known].mean()) if len(known) else 0.0,
-            cosine_spread=float(cosines[known].std()) if len(known) else 0.0,
+            rows=rows,
+            occurrences=occurrences(codes, rows["terms"], request.terms),
+            cosine=cosines[np.searchsorted(members.rows, chosen)],
+            commonness=commonness,
+            population=len(members.rows),
+            rivals=members.sort_sizes[rows["sort"]],
+            cosine_mean=float(usual.mean()) if len(usual) else 0.0,
+            cosine_spread=float(usual.std()) if len(usual) else 0.0,
         )
 
-    def _members_of(self, scope: Scope) -> tuple[NDArray[Any], NDArray[Any]]:
-        if (remembered := self._members.get(scope)) is None:
+    def _members_of(self, scope: Scope) -> _Members:
+        if (members := self._members.get(scope)) is None:
             mask = self._alive.copy()
             for condition in scope:
-                mask &= np.isin(self._rows[condition.column], condition.values, invert=condition.negated)
+                mask &= condition.holds_for(self._rows[condition.column])
             if len(self._members) >= REMEMBERED_SCOPES:
                 self._members = {}
-            remembered = self._members[scope] = mask, np.flatnonzero(mask)
-        return remembered
+            members = self._members[scope] = _Members(mask, self._rows["sort"], self._vectors)
+        return members
 
-    def _best_words(
-        self, field: str, terms: Mapping[str, float], scope: Scope, mask: NDArray[Any], members: int, depth: int
-    ) -> Matches:
-        if members * 2 > self.words.size:
+    def _best_by_words(self, request: Request, members: _Members) -> Array:
+        if len(members.rows) * 2 > self.words.size:
             # Without a filter tantivy can skip most postings. That is as exact, if enough of its answer is in scope.
-            asked = depth if members == self.words.size else 2 * depth
-            found = self.words.best(field, terms, asked)
-            inside = np.flatnonzero(mask[found.rows])[:depth]
-            if len(inside) == depth or len(found.rows) < asked:
-                return Matches(found.rows[inside], found.scores[inside])
-        return self.words.best(field, terms, depth, scope)
+            asked = request.depth * (1 if len(members.rows) == self.words.size else 2)
+            found = self.words.best(request.terms, asked)
+            inside: Array = found[members.mask[found]][: request.depth]
+            if len(inside) == request.depth or len(found) < asked:
+                return inside
+        return self.words.best(request.terms, request.depth, request.scope)
 
-    def _cosines(self, vector: NDArray[Any] | None, members: NDArray[Any]) -> NDArray[Any]:
-        if vector is None or self._vectors is None or not len(members):
-            return np.full(len(members), np.nan, np.float32)
-        if len(members) * 4 < len(self._rows):
-            return self._vectors.cosines(vector, members)
-        cosines: NDArray[Any] = self._vectors.cosines(vector, slice(None))[members]
-        return cosines
+    def _cosines(self, vector: Array | None, rows: Array) -> Array:
+        if vector is None or self._vectors is None or not len(rows):
+            return np.full(len(rows), np.nan, np.float32)
+        if len(rows) * 4 < len(self._rows):
+            return self._vectors.cosines(vector, rows)
+        cosines = self._vectors.cosines(vector, slice(None))
+        return cosines if len(rows) == len(cosines) else cosines[rows]
+
+    def _best_in(self, periods: Sequence[tuple[float, float]], rows: Array, cosines: Array, count: int) -> Array:
+        if not periods:
+            return NO_ROWS
+        at = self._rows["at"][rows]
+        during = np.any([(first <= at) & (at < last) for first, last in periods], axis=0)
+        places = np.flatnonzero(during & (self._rows["sort"][rows] != Sort.RESOURCE.value))
+        best: Array = rows[places[_highest(np.nan_to_num(cosines[places]), count)]]
+        return best
+
+    def _best_of_folder(self, request: Request, folder: int, members: _Members, cosines: Array) -> Array:
+        places = np.flatnonzero(self._rows["folder"][members.rows] == folder)
+        by_words = self.words.best(request.terms, FEW, (*request.scope, Condition("folder", (folder,))))
+        return np.concatenate([by_words, members.rows[places[_highest(cosines[places], FEW)]]])
+
+    def _beside(self, rows: Array, mask: Array) -> Array:
+        """An answer often shares no word with a question, but stands next to a message that does."""
+        following = self._step(rows, "after")
+        found = np.concatenate([following, self._step(following, "after"), self._step(rows, "before")])
+        beside: Array = found[mask[found]]
+        return beside
+
+    def _step(self, rows: Array, direction: str) -> Array:
+        reached = self._rows[direction][rows]
+        known: Array = reached[(reached != NO_ROW) & (reached < len(self._rows))]
+        return known
 
 
-def _spread_over(chosen: NDArray[Any], matches: Matches) -> NDArray[Any]:
-    scores = np.zeros(len(chosen), np.float32)
-    scores[np.searchsorted(chosen, matches.rows)] = matches.scores
-    return scores
+def _highest(values: Array, count: int) -> Array:
+    """The places of the highest values, best first. NaN sorts last, and is left out."""
+    lowered = -values
+    places = np.argpartition(lowered, count)[:count] if len(values) > count else np.arange(len(values))
+    places = places[np.argsort(lowered[places])]
+    known: Array = places[values[places] == values[places]]
+    return known

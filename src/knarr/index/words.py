@@ -1,16 +1,15 @@
-"""The word index: BM25 by tantivy."""
+"""The word index: tantivy finds the passages with the best BM25."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import tantivy
 from numpy.typing import NDArray
 from tantivy import Occur, Query
 
-from knarr.index import analysis
 from knarr.index.scope import COLUMNS, Scope
 
 WRITER_BYTES = 48_000_000
@@ -21,24 +20,17 @@ def _schema() -> tantivy.Schema:
     builder.add_integer_field("row", indexed=True, fast=True)
     for column in COLUMNS:
         builder.add_integer_field(column, indexed=True)
-    for field in ("body", "name"):
-        builder.add_text_field(field, tokenizer_name="knarr", index_option="freq")
+    builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")  # they come analysed
     return builder.build()
 
 
 SCHEMA = _schema()
 
 
-class Matches(NamedTuple):
-    rows: NDArray[Any]
-    scores: NDArray[Any]
-
-
 class WordIndex:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._index = tantivy.Index(SCHEMA, str(folder))
-        self._index.register_tokenizer("knarr", analysis.analyzer())
         self._index.config_reader("manual")
 
     @contextmanager
@@ -62,14 +54,12 @@ class WordWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, row: int, columns: Iterable[int], body: str, name: str) -> None:
+    def add(self, row: int, columns: Iterable[int], terms: Iterable[str]) -> None:
         document = tantivy.Document()
         document.add_integer("row", row)
         for column, value in zip(COLUMNS, columns, strict=True):
             document.add_integer(column, value)
-        document.add_text("body", analysis.expand(body))
-        if name:
-            document.add_text("name", analysis.expand(name))
+        document.add_text("terms", " ".join(terms))
         self._writer.add_document(document)
 
     def drop(self, rows: list[int]) -> None:
@@ -82,23 +72,18 @@ class WordSearcher:
         self._searcher = searcher
         self.size = searcher.num_docs
 
-    def frequency(self, field: str, term: str) -> int:
-        return self._searcher.doc_freq(field, term)
+    def frequency(self, term: str) -> int:
+        """How many passages have the term. Dropped ones count until tantivy merges them away."""
+        return min(self._searcher.doc_freq("terms", term), self.size)
 
-    def best(self, field: str, weights: Mapping[str, float], limit: int, scope: Scope = ()) -> Matches:
-        """Queries are built from terms, never parsed, so that a caller's text cannot be syntax."""
-        query = Query.boolean_query([(Occur.Should, _term(field, term, weight)) for term, weight in weights.items()])
+    def best(self, terms: Iterable[str], limit: int, scope: Scope = ()) -> NDArray[Any]:
+        """Rows, best first. The query is built from terms and never parsed, so a caller's text cannot be syntax."""
+        clauses = [(Occur.Should, Query.term_query(SCHEMA, "terms", term, index_option="freq")) for term in terms]
+        query = Query.boolean_query(clauses)
         if scope:
             query = Query.boolean_query([(Occur.Must, query), *_filters(scope)])
-        hits = self._searcher.search(query, limit, count=False).hits
-        scores, addresses = zip(*hits, strict=True) if hits else ((), ())
-        rows = self._searcher.fast_field_values("row", list(addresses))
-        return Matches(np.array(rows, dtype=np.int64), np.array(scores, dtype=np.float32))
-
-
-def _term(field: str, term: str, weight: float) -> Query:
-    query = Query.term_query(SCHEMA, field, term, index_option="freq")
-    return query if weight == 1 else Query.boost_query(query, weight)
+        addresses = [address for _, address in self._searcher.search(query, limit, count=False).hits]
+        return np.array(self._searcher.fast_field_values("row", addresses), dtype=np.int64)
 
 
 def _filters(scope: Scope) -> Iterator[tuple[Occur, Query]]:

@@ -1,7 +1,7 @@
 """What an embedding model must provide, and how knarr uses one."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from knarr.errors import Invalid, Unavailable
@@ -32,6 +32,7 @@ class Model:
             raise Invalid("An embedder needs a `name` and a method `embed(texts)`.")
         self.name = embedder.name
         self.key = digest(embedder.name)
+        self.english_only: bool = getattr(embedder, "english_only", False)
         self._embedder = embedder
         self._outage = ""
         self._retry_at = 0.0
@@ -41,13 +42,21 @@ class Model:
         """Why the model cannot be used just now, or ""."""
         return self._outage if time.monotonic() < self._retry_at else ""
 
+    def embed_query(self, query: str) -> "NDArray[Any]":
+        """An embedder may have an `embed_query` of its own, to be quick for a caller who is waiting."""
+        vector: NDArray[Any] = self._checked(getattr(self._embedder, "embed_query", self._embedder.embed), [query])[0]
+        return vector
+
     def embed(self, texts: Sequence[str]) -> "NDArray[Any]":
+        return self._checked(self._embedder.embed, texts)
+
+    def _checked(self, embed: Callable[[Sequence[str]], Any], texts: Sequence[str]) -> "NDArray[Any]":
         import numpy as np
 
         if self.outage:
             raise Unavailable(self.outage)
         try:
-            vectors = np.asarray(self._embedder.embed(texts), dtype=np.float32)
+            vectors = np.asarray(embed(texts), dtype=np.float32)
         except Unavailable as error:
             self._outage, self._retry_at = str(error), time.monotonic() + OUTAGE_SECONDS
             raise

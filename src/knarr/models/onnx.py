@@ -76,6 +76,7 @@ def network(model: str) -> Network:
 class OnnxEmbedder:
     def __init__(self, model: str) -> None:
         self.name = hub.pinned(model)
+        self.english_only = "all-MiniLM-L" in model
 
     def embed(self, texts: Sequence[str]) -> list["NDArray[Any]"]:
         loaded = network(self.name)

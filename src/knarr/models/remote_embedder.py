@@ -41,6 +41,9 @@ class RemoteEmbedder:
         batches = (texts[at : at + BATCH_SIZE] for at in range(0, len(texts), BATCH_SIZE))
         return [vector for batch in batches for vector in self._embed_in_parts(batch, urgent)]
 
+    def embed_query(self, texts: Sequence[str]) -> list["NDArray[Any]"]:
+        return self.embed(texts, urgent=True)
+
     def _embed_in_parts(self, texts: Sequence[str], urgent: bool) -> list["NDArray[Any]"]:
         """Halve a batch that is too large, and then the text that is. A text's vector is the mean of its halves'."""
         try:

@@ -5,7 +5,8 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from knarr.results import Hit, Kind
+from knarr.answers import Hit
+from knarr.results import Kind
 from knarr.store import Transaction, messages
 from knarr.tree import transcripts
 

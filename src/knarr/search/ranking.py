@@ -1,37 +1,68 @@
-"""Scores a pool of passages: words and meaning, each standardised, and added."""
+"""From the signals' totals to an order, and to scores that mean the same for every query."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from knarr.index.view import Pool
+from knarr.index.pool import Array
+from knarr.search import cues, relevance, signals
+from knarr.search.evidence import Evidence
 
-NAME_WEIGHT = 0.5
-# A few passages say little about the spread of scores, so it is pulled towards what is usual.
-PRIOR_PASSAGES = 20
-USUAL_COSINE_MEAN, USUAL_COSINE_SPREAD = 0.1, 0.1
-
-
-def scores(pool: Pool) -> NDArray[Any]:
-    """From 0 to 1. A passage that is not embedded yet is judged by its words alone."""
-    words = _standardised_words(pool)
-    meaning = _standardised_meaning(pool)
-    total = np.maximum(words + np.where(np.isnan(meaning), words, meaning), 0)
-    squashed: NDArray[Any] = total / (total + 4)
-    return squashed
+# A total this far below the best has 1/e of its score.
+FALLOFF = 8.0
+# What each further message of one session costs, when the answer lies in several.
+REPEAT_COST = 0.2
+MOST_REPEATS = 4
 
 
-def _standardised_words(pool: Pool) -> NDArray[Any]:
-    bm25 = pool.body + NAME_WEIGHT * pool.name
-    spread = np.sqrt(np.square(bm25).sum() / (pool.population + PRIOR_PASSAGES))
-    standardised: NDArray[Any] = bm25 / max(spread, 1e-9)
-    return standardised
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """Passages of a pool, best first."""
+
+    evidence: Evidence
+    shares: dict[str, Array]
+    order: Array  # places in the pool
+    scores: Array  # by place
+
+    def shares_of(self, place: int) -> dict[str, float]:
+        return {name: share for name, values in self.shares.items() if (share := round(float(values[place]), 3))}
+
+    def best_of_each(self, limit: int, passages_each: int = 1) -> list[int]:
+        """The first places, with at most so many for one file, and one for a message."""
+        items, is_message = self.evidence.items.number.tolist(), self.evidence.is_message.tolist()
+        taken: dict[int, int] = {}
+        places: list[int] = []
+        for place in self.order.tolist():
+            if len(places) == limit:
+                break
+            taken[items[place]] = count = taken.get(items[place], 0) + 1
+            if count <= (1 if is_message[place] else passages_each):
+                places.append(place)
+        return places
 
 
-def _standardised_meaning(pool: Pool) -> NDArray[Any]:
-    trust = pool.population / (pool.population + PRIOR_PASSAGES)
-    mean = trust * pool.cosine_mean + (1 - trust) * USUAL_COSINE_MEAN
-    spread = trust * pool.cosine_spread + (1 - trust) * USUAL_COSINE_SPREAD
-    standardised: NDArray[Any] = (pool.cosine - mean) / spread
-    return standardised
+def rank(evidence: Evidence, further: dict[str, Array] | None = None) -> Ranking:
+    """`further` holds shares that come from outside the pool, such as a directory's."""
+    if not evidence.size:
+        return Ranking(evidence, {}, np.zeros(0, np.int64), np.zeros(0))
+    shares = signals.shares(evidence) | (further or {})
+    totals = sum(shares.values(), np.zeros(evidence.size))
+    if REPEAT_COST and evidence.has_messages and cues.WANTS_SEVERAL.search(evidence.question.text):
+        shares["diversity"] = -REPEAT_COST * _repeats(evidence, totals)
+        totals += shares["diversity"]
+    order = np.argsort(-totals, kind="stable")
+    # Whatever outranks a relevant passage is relevant too, so that scores never contradict the order.
+    scores = np.empty(evidence.size)
+    scores[order] = np.maximum.accumulate(relevance.chances(evidence)[order[::-1]])[::-1]
+    scores *= np.exp((totals - totals[order[0]]) / FALLOFF)
+    return Ranking(evidence, shares, order, scores)
+
+
+def _repeats(evidence: Evidence, totals: Array) -> Array:
+    """How many passages of the same session rank higher."""
+    sessions = evidence.groups
+    order = np.lexsort((-totals, sessions.number))
+    repeats = np.empty(evidence.size)
+    repeats[order] = np.arange(evidence.size) - (np.cumsum(sessions.sizes) - sessions.sizes)[sessions.number[order]]
+    capped: Array = np.minimum(repeats, MOST_REPEATS) * evidence.is_message
+    return capped

@@ -60,8 +60,7 @@ def new_message(role: str, text: str, speaker: str | None, at: datetime | None, 
 
 
 def add(store: Store, who: Identity, session_id: str, message: Message) -> Message:
-    heading = message.speaker or ""
-    cuts = [Cut(passage.text, heading, "", passage.first_line, passage.last_line) for passage in cut_text(message.text)]
+    cuts = [Cut(passage.text, "", "", passage.first_line, passage.last_line) for passage in cut_text(message.text)]
     with store.change(who, "message", address(who, session_id)) as tx:
         node, session = _get(tx, session_id)
         if stored := messages.by_id(tx, node.id, message.id):

@@ -163,6 +163,17 @@ CREATE TABLE archives (
 );
 CREATE INDEX consolidated_archives ON archives (session, number) WHERE consolidated;
 
+-- What `context` gave a session on each turn, when it was asked not to repeat itself.
+CREATE TABLE recalls (
+    account TEXT NOT NULL,
+    owner   TEXT NOT NULL,
+    session INTEGER NOT NULL REFERENCES sessions,
+    turn    INTEGER NOT NULL,
+    passage INTEGER NOT NULL,  -- 0 marks the turn itself, which may have recalled nothing
+    uri     TEXT NOT NULL,
+    PRIMARY KEY (session, turn, passage)
+) WITHOUT ROWID;
+
 -- A job is deleted when it is done. One row for each (node, kind, part) is what coalesces repeated requests.
 CREATE TABLE jobs (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,

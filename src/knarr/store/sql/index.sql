@@ -5,9 +5,10 @@ SELECT (SELECT coalesce(max(id), 0) FROM changes WHERE account = :account),
        (SELECT coalesce(max(id), 0) FROM vectors WHERE account = :account AND model = :model);
 
 -- name: passages_after
--- The unary plus keeps the planner on the primary key.
+-- The columns are those of rows.Stored. The unary plus keeps the planner on the primary key.
 SELECT p.id, p.owner, p.peer, p.kind, p.form, p.folder, p.node, p.message, p.at, p.digest,
-       coalesce(m.role, ''), coalesce(m.speaker, ''), p.title, p.heading, p.defines, p.text
+       coalesce(m.role, ''), coalesce(m.speaker, ''), p.title, p.heading, p.defines, p.text,
+       (SELECT max(b.id) FROM passages b WHERE b.node = p.node AND b.id < p.id)
 FROM passages p LEFT JOIN messages m ON m.session = p.node AND m.number = p.message
 WHERE p.id > :after AND +p.account = :account ORDER BY p.id LIMIT :limit;
 
@@ -33,3 +34,6 @@ LEFT JOIN archives a ON a.session = m.session AND a.last_message = (
     SELECT min(last_message) FROM archives WHERE session = m.session AND last_message >= m.number
 )
 WHERE p.id IN (:ids) AND VISIBLE(p);
+
+-- name: addresses
+SELECT id, uri FROM nodes WHERE id IN (:ids) AND VISIBLE(nodes);

@@ -1,0 +1,109 @@
+"""Where a conversation stands when it asks, and which earlier work "carry on with that" means."""
+
+from dataclasses import dataclass, replace
+
+from knarr.index.analysis import vocabulary
+from knarr.index.scope import Condition, one_of
+from knarr.memory import memories
+from knarr.memory.keys import key_of
+from knarr.results import Message
+from knarr.search import cues, found, ranking
+from knarr.search.found import Found
+from knarr.search.query import Query
+from knarr.search.scoping import scope_of
+from knarr.search.searcher import Searcher
+from knarr.sessions import conversation
+from knarr.sessions.working_memory import WorkingMemory
+from knarr.store import Transaction, messages, nodes
+from knarr.uri import home
+
+RECENT_MESSAGES = 5
+# The caller has said that there is such work, so a faint match is enough to tell which.
+FAINT_MATCH = 0.1
+# Of the sessions that match nearly as well as the best, the latest is meant.
+NEARLY_AS_WELL = 0.8
+_SAYS_NO_SUBJECT = vocabulary("""
+    carry continue resume keep go work finish get back pick up stop leave left off next let please ok okay now want like
+    task thing stuff job yesterday earlier last time session conversation
+""")
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    query: Query  # with the session's peer, if the caller gave none
+    session: int = 0
+    recent: tuple[Message, ...] = ()
+    working_memory: WorkingMemory | None = None
+    resumed: tuple[Found, ...] = ()  # where the resumed work stopped, and the rules given in it
+
+
+def of(searcher: Searcher, query: Query) -> Situation:
+    tx, situation = searcher.tx, Situation(query)
+    if asking := query.session and conversation.find(tx, query.session):
+        node, row = asking
+        recent = messages.between(tx, node.id, row.messages - RECENT_MESSAGES, row.messages)
+        # The question itself may have been added already.
+        recent = [each for each in recent if each.text.strip() != query.text.strip()][-RECENT_MESSAGES:]
+        query = replace(query, peer=query.peer or row.peer or None)
+        situation = Situation(query, node.id, tuple(recent), _parsed(_working_memory(tx, node.id)))
+
+    sees_sessions = query.under.contains(home(tx.who.user) / "sessions") and "memory" in (query.kinds or ["memory"])
+    if sees_sessions and cues.RESUMES.search(query.text) and (session := _session_meant(searcher, situation)):
+        progress = _working_memory(tx, session)
+        resumed = [*progress, *_rules(tx, session, _parsed(progress)), *_last_words(tx, session, situation.session)]
+        return replace(situation, working_memory=_parsed(progress) or situation.working_memory, resumed=tuple(resumed))
+    return situation
+
+
+def _session_meant(searcher: Searcher, situation: Situation) -> int | None:
+    query = situation.query
+    has_subject = not _SAYS_NO_SUBJECT.issuperset(cues.content_words(cues.RESUMES.sub(" ", query.text)))
+    if not has_subject and situation.recent:
+        return None  # "go on", in the middle of a conversation
+    matching: list[int] = []
+    if has_subject:
+        scope = (*scope_of(searcher.tx, query), one_of("form", "message", "progress"))
+        if situation.session:
+            scope += (Condition("node", (situation.session,), negated=True),)
+        ranked = ranking.rank(searcher.evidence(query.text, scope))
+        least = max(FAINT_MATCH, NEARLY_AS_WELL * ranked.scores.max(initial=0))
+        matching = ranked.evidence.rows["folder"][ranked.scores >= least].tolist()
+        if not matching and (situation.recent or not cues.POINTS_BACK.search(query.text)):
+            return None
+    session: int | None = searcher.tx.value(
+        "recall.latest_session", among=matching, any=not matching, peer=query.peer or "", asking=situation.session
+    )
+    return session
+
+
+def _working_memory(tx: Transaction, session: int) -> list[Found]:
+    node = nodes.by_id(tx, session)
+    return _certain(tx, tx.column("recall.working_memory", **nodes.span(node.address)) if node else [])
+
+
+def _parsed(progress: list[Found]) -> WorkingMemory | None:
+    return WorkingMemory.parse(progress[0].text) if progress else None
+
+
+def _rules(tx: Transaction, session: int, state: WorkingMemory | None) -> list[Found]:
+    """The standing instructions given in that work. They apply whatever the question's words."""
+    row = messages.session(tx, session)
+    if state is None or row is None:
+        return []
+    folder = memories.folder(tx.who, row.peer) / "preferences"
+    files = (nodes.find(tx, folder / f"{key_of(rule)}.md") for rule in state.constraints)
+    return _certain(tx, [tx.value("passages.newest", node=file.id) for file in files if file])
+
+
+def _last_words(tx: Transaction, session: int, asking: int) -> list[Found]:
+    """What was said after the last commit, which no working memory has yet."""
+    row = messages.session(tx, session)
+    if row is None or session == asking:
+        return []
+    last = tx.rows("recall.last_passages", session=session, limit=RECENT_MESSAGES)
+    firsts = {message: id for id, message in last if message > row.archived}
+    return [each for each in _certain(tx, sorted(firsts.values())) if each.role in ("user", "assistant")]
+
+
+def _certain(tx: Transaction, passages: list[int]) -> list[Found]:
+    return found.read(tx, passages, [1.0] * len(passages))
