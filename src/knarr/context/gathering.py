@@ -1,8 +1,10 @@
 """`context`: gathers across memories, sessions, resources and skills, and fits the best into the budget."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Literal
+
+import numpy as np
 
 from knarr.answers import Context, ContextEntry, ContextStats, PlannedQuery
 from knarr.context import packing, pieces, rendering, sifting
@@ -14,6 +16,7 @@ from knarr.index.scope import Scope
 from knarr.search import planning, ranking, situation
 from knarr.search.found import Found
 from knarr.search.query import Query
+from knarr.search.ranking import Ranking
 from knarr.search.scoping import scope_of
 from knarr.search.searcher import Searcher, opened
 from knarr.search.situation import Situation
@@ -22,10 +25,11 @@ from knarr.store import Identity, Transaction
 from knarr.tokens import count_tokens
 from knarr.uri import with_lines
 
-# A message is about this long, so a budget can hold no more pieces than it has of these.
-MESSAGE_TOKENS = 32
-FEWEST_CANDIDATES = 16
-MOST_PASSED_OVER = 100
+# Candidates are read until they have this many words for each token of the budget, which leaves a choice.
+WORDS_PER_TOKEN = 1.1
+ADDRESS_WORDS = 8
+FEWEST_CANDIDATES = 10
+USUAL_PIECE_TOKENS = 100
 PASSAGES_PER_FILE = 3
 # Scores fall off gently, and the chance of being the evidence falls this many times as fast.
 WORTH_POWER = 6
@@ -43,22 +47,12 @@ def gather(engine: Engine, who: Identity, query: Query, options: Options) -> Con
         excluded = sifting.Exclusions(tx, options.excluded)
         scope = scope_of(tx, standing.query) + excluded.scope
         _, plan = planning.plan(searcher, standing, use_llm=False)
-        recent = (
-            tx.column("recall.recent", session=standing.session, turns=options.dedup_turns)
-            if options.dedup_turns
-            else []
-        )
-
-        wanted = max(FEWEST_CANDIDATES, options.max_tokens // MESSAGE_TOKENS) + min(len(recent), MOST_PASSED_OVER)
-        found = _candidates(searcher, standing, plan, scope, wanted, left_out)
-        kept = sifting.sift(found, query.text, excluded, set(recent), left_out)
+        recent = set(tx.column("recall.recent", session=standing.session, turns=options.dedup_turns))
+        found = _candidates(searcher, standing, plan, scope, options, recent, left_out)
+        kept = sifting.sift(found, query.text, excluded, recent, left_out)
         chosen = packing.pack(tx, [_piece(tx, each, options) for each in kept], options, left_out)
 
     rendered = rendering.render(chosen)
-    while (used := count_tokens(rendered)) > options.max_tokens:  # estimates of parts do not add up exactly
-        chosen.pop()
-        left_out["budget"] += 1
-        rendered = rendering.render(chosen)
     entries = tuple(map(_entry, chosen))
     if options.dedup_turns:
         with engine.store.update(who) as tx:
@@ -77,7 +71,7 @@ def gather(engine: Engine, who: Identity, query: Query, options: Options) -> Con
         spent[entry.category] += entry.tokens
     stats = ContextStats(
         max_tokens=options.max_tokens,
-        used_tokens=used,
+        used_tokens=count_tokens(rendered),
         candidates=len(entries) + left_out.total(),
         returned=len(entries),
         left_out=dict(+left_out),
@@ -94,17 +88,17 @@ def _candidates(
     standing: Situation,
     plan: Sequence[PlannedQuery],
     scope: Scope,
-    wanted: int,
+    options: Options,
+    recent: Set[int],
     left_out: Counter[str],
 ) -> list[Found]:
     """Best first, after whatever is being resumed."""
     found: list[Found] = []
     for planned in plan:
-        ranked = ranking.rank(
-            searcher.evidence(planned.text, planning.scope_for(planned, scope, standing), wanted // PASSAGES_PER_FILE)
-        )
+        narrowed = planning.scope_for(planned, scope, standing)
+        ranked = ranking.rank(searcher.evidence(planned.text, narrowed, options.max_tokens // USUAL_PIECE_TOKENS))
         weight = planning.WEIGHT_BY_PRIORITY[planned.priority]
-        places = ranked.best_of_each(wanted, PASSAGES_PER_FILE)
+        places = _enough(ranked, options, recent)
         relevant = [place for place in places if ranked.scores[place] * weight >= standing.query.min_score]
         left_out["irrelevant"] += len(places) - len(relevant)
         found += searcher.read(ranked, relevant, weight)
@@ -113,6 +107,18 @@ def _candidates(
     for each in [*standing.resumed, *sorted(found, key=lambda each: -each.score)]:
         best.setdefault((each.node, each.message) if each.message else each.id, each)
     return list(best.values())
+
+
+def _enough(ranked: Ranking, options: Options, recent: Set[int]) -> list[int]:
+    """The best places, as far down as the budget could reach. Quotas and other depths can make that any distance."""
+    rows = ranked.evidence.rows
+    places = ranked.best_of_each(len(rows), PASSAGES_PER_FILE)
+    if options.quotas or options.excluded or set(options.details.values()) - {"auto"}:
+        return places
+    words = rows["terms"][places] + ADDRESS_WORDS
+    if recent:
+        words[np.isin(rows["id"][places], list(recent))] = 0
+    return places[: max(FEWEST_CANDIDATES, int(np.searchsorted(words.cumsum(), WORDS_PER_TOKEN * options.max_tokens)))]
 
 
 def _piece(tx: Transaction, found: Found, options: Options) -> Piece:

@@ -1,5 +1,6 @@
 """An embedded index at one moment, and the pool that it offers for a request."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -42,7 +43,7 @@ class View:
     ) -> None:
         self.heads, self.words = heads, words
         self.average_length = len(terms) / max(len(rows), 1)
-        self._rows, self._terms, self._vectors = rows, memoryview(terms), vectors
+        self._rows, self._terms, self._vectors = rows, terms.data, vectors
         self._alive = rows["alive"].copy()  # the file's own column moves on with later changes
         self._members: dict[Scope, _Members] = {}
 
@@ -58,13 +59,14 @@ class View:
         found = [by_words, by_meaning, in_time, curated, self._beside(leaders, members.mask)]
         found += [self._best_of_folder(request, folder, members, cosines) for folder in request.folders]
         chosen = np.sort(np.concatenate(found))
-        chosen = chosen[np.diff(chosen, prepend=NO_ROW) > 0]
+        chosen = np.concatenate([chosen[:1], chosen[1:][chosen[1:] > chosen[:-1]]])
 
         rows = self._rows.take(chosen)
         spans = zip(rows["first_term"].tolist(), (rows["first_term"] + rows["terms"]).tolist(), strict=True)
         codes = np.frombuffer(b"".join([self._terms[start:end] for start, end in spans]), np.uint32)
         usual = cosines[:: len(cosines) // (8 * SAMPLE) + 1]
         usual = usual[usual == usual]
+        mean = float(usual.sum()) / max(len(usual), 1)
         commonness = np.zeros(len(rows), np.float32)
         if len(usual) and self._vectors:
             direction, length = members.centre
@@ -76,8 +78,8 @@ class View:
             commonness=commonness,
             population=len(members.rows),
             rivals=members.sort_sizes[rows["sort"]],
-            cosine_mean=float(usual.mean()) if len(usual) else 0.0,
-            cosine_spread=float(usual.std()) if len(usual) else 0.0,
+            cosine_mean=mean,
+            cosine_spread=math.sqrt(np.square(usual - mean).sum() / max(len(usual), 1)),
         )
 
     def _members_of(self, scope: Scope) -> _Members:
@@ -137,6 +139,8 @@ class View:
 
 def _highest(values: Array, count: int) -> Array:
     """The places of the highest values, best first. NaN sorts last, and is left out."""
+    if not len(values):
+        return NO_ROWS
     lowered = -values
     places = np.argpartition(lowered, count)[:count] if len(values) > count else np.arange(len(values))
     places = places[np.argsort(lowered[places])]

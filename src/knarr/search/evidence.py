@@ -35,6 +35,8 @@ class Evidence:
         self.confidence = pool.population / (pool.population + PRIOR_PASSAGES)
         self._traits = pool.rows["traits"].copy()
         self._english_only = english_only
+        self.has_vector = pool.cosine == pool.cosine
+        self.measured_cosine = np.where(self.has_vector, pool.cosine, 0)
 
         # counts[field, word, passage]
         width = len(question.words)
@@ -73,7 +75,7 @@ class Evidence:
     @cached_property
     def trust(self) -> Array:
         """How far a passage's vector can be believed: not at all where it is missing, or the model cannot read."""
-        trust: Array = (self.pool.cosine == self.pool.cosine).astype(np.float32)
+        trust: Array = self.has_vector.astype(np.float32)
         if self._english_only:
             trust *= ~self.has(Trait.FOREIGN) * (0.4 if self.question.in_another_language else 1)
         return trust
@@ -81,16 +83,18 @@ class Evidence:
     @cached_property
     def cosine(self) -> Array:
         """Where the vector cannot be believed, the words stand in for it."""
+        if self.trust.all() and not self.question.in_another_language:
+            return self.measured_cosine
         guess = (
             TYPICAL_COSINE_MEAN + 0.3 * self.coverage + 0.3 * self.coverage.max(initial=0) * self.bm25 / self.best_bm25
         )
-        cosine: Array = self.trust * np.nan_to_num(self.pool.cosine) + (1 - self.trust) * guess
+        cosine: Array = self.trust * self.measured_cosine + (1 - self.trust) * guess
         return cosine
 
     @cached_property
     def closeness(self) -> Array:
         """The cosine in standard deviations above what is usual in the scope."""
-        known = self.confidence * float(self.trust.mean())
+        known = self.confidence * float(self.trust.sum()) / self.size
         mean = known * self.pool.cosine_mean + (1 - known) * TYPICAL_COSINE_MEAN
         spread = known * self.pool.cosine_spread + (1 - known) * TYPICAL_COSINE_SPREAD
         closeness: Array = (self.cosine - mean) / max(spread, LEAST_COSINE_SPREAD)
@@ -125,9 +129,26 @@ class Evidence:
         covered: Array = (self.shares @ self.groups.best(self.present))[self.groups.number]
         return covered
 
+    @cached_property
+    def shared_words(self) -> Array:
+        """The share of the question that a passage has, of what any passage has."""
+        shared: Array = self.shares @ self.present
+        return shared
+
+    def closeness_lent(self, offset: int) -> Array:
+        return self.neighbour(self._closeness_by_item, offset)
+
+    @cached_property
+    def _closeness_by_item(self) -> Array:
+        return self.items.best(np.maximum(self.closeness, 0))
+
+    @cached_property
+    def _saturated_by_item(self) -> Array:
+        return self.items.best(self.saturated)
+
     def words_lent(self, offset: int) -> Array:
         """The BM25 of the words that a neighbouring message has and this passage lacks."""
-        theirs = self.neighbour(self.items.best(self.saturated), offset)
+        theirs = self.neighbour(self._saturated_by_item, offset)
         lent: Array = self.weights @ np.maximum(theirs - self.saturated, 0) / self.best_bm25
         return lent
 
@@ -144,7 +165,7 @@ class Evidence:
     def neighbour(self, per_item: Array, offset: int) -> Array:
         """For each passage, the value of the message `offset` places from its own, or 0 if that is not in the pool."""
         place, exists = self._neighbours[offset]
-        values: Array = per_item[..., place] * exists
+        values: Array = per_item.take(place, axis=-1) * exists
         return values
 
     @cached_property
@@ -172,9 +193,9 @@ class Grouping:
         self.sizes = np.bincount(self.number)
 
     def best(self, values: Array) -> Array:
-        best: Array = np.maximum.reduceat(values[..., self._order], self._starts, axis=-1)
+        best: Array = np.maximum.reduceat(values.take(self._order, axis=-1), self._starts, axis=-1)
         return best
 
     def total(self, values: Array) -> Array:
-        total: Array = np.add.reduceat(values[..., self._order], self._starts, axis=-1)
+        total: Array = np.add.reduceat(values.take(self._order, axis=-1), self._starts, axis=-1)
         return total

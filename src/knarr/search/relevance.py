@@ -5,6 +5,8 @@ in absolute terms, against what luck gives in a store of that size. It is a logi
 store can answer and questions that it cannot, in stores of one passage and more.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from knarr.index.pool import Array
@@ -33,24 +35,29 @@ WORDS_ALONE = {
 
 def chances(e: Evidence) -> Array:
     measures = measures_of(e)
-    by_meaning, by_words = (
-        sum(w * measures[name] for name, w in model.items()) for model in (WITH_VECTORS, WORDS_ALONE)
-    )
-    chance: Array = 1 / (1 + np.exp(-(e.trust * by_meaning + (1 - e.trust) * by_words)))
+    odds = _weighed(measures, WITH_VECTORS)
+    if e.trust.min() < 1:
+        odds = e.trust * odds + (1 - e.trust) * _weighed(measures, WORDS_ALONE)
+    chance: Array = 1 / (1 + np.exp(-odds))
     return chance
+
+
+def _weighed(measures: Mapping[str, Array | float], weights: Mapping[str, float]) -> Array:
+    return np.asarray(sum(weight * measures[name] for name, weight in weights.items()))
 
 
 def measures_of(e: Evidence) -> dict[str, Array | float]:
     question = e.question
     is_subject = ~question.names_speaker
-    asks_about_a_party = cues.ABOUT_THE_USER.search(question.text) or cues.ABOUT_THE_ASSISTANT.search(question.text)
+    parties = (cues.ABOUT_THE_USER, cues.ABOUT_THE_ASSISTANT)
+    asks_about_a_party = e.has_messages and any(party.search(question.text) for party in parties)
     return {
         "base": 1.0,
-        "cosine": np.nan_to_num(e.pool.cosine),
+        "cosine": e.measured_cosine,
         "coverage": e.coverage,
         "every word": e.coverage > 0.999,
         "words matched": np.log1p((question.word_sizes * is_subject) @ e.present),
         "a speaker is named": e.is_message * float(question.names_speaker.any()),
-        "a party is meant": e.is_form("message") * float(bool(asks_about_a_party)),
+        "a party is meant": e.is_message * float(asks_about_a_party),
         "rivals": np.sqrt(np.log1p(e.pool.rivals)),  # how the luckiest of so many grows
     }

@@ -30,7 +30,9 @@ def meaning(e: Evidence) -> Array:
 
 def commonness(e: Evidence) -> Array:
     """Some text is near every question, so its nearness says less."""
-    return _centred(np.nan_to_num(e.pool.commonness)) * e.trust * (10 * e.confidence)
+    common = np.where(e.has_vector, e.pool.commonness, 0)
+    above_usual: Array = (common - common.sum() / (e.has_vector.sum() + TINY)) * e.trust * (10 * e.confidence)
+    return above_usual
 
 
 def words(e: Evidence) -> Array:
@@ -39,7 +41,7 @@ def words(e: Evidence) -> Array:
 
 def coverage(e: Evidence) -> Array:
     """Having every word of the question once beats having one of them often."""
-    return e.as_far_as_words_count(e.shares @ e.present)
+    return e.as_far_as_words_count(e.shared_words)
 
 
 def only_match(e: Evidence) -> Array | None:
@@ -75,11 +77,9 @@ def recency(e: Evidence) -> Array:
 
 def form(e: Evidence) -> Array:
     """Levels the signals that only messages or only files get, and holds back what merely repeats a conversation."""
-    return (
-        MESSAGE_LEVEL * e.is_message
-        + RETELLING_LEVEL * e.is_form("progress")
-        + MACHINE_LEVEL * e.has(Trait.FROM_MACHINE)
-    )  # type: ignore[no-any-return]
+    level: Array = MESSAGE_LEVEL * e.is_message + RETELLING_LEVEL * e.is_form("progress")
+    level += MACHINE_LEVEL * e.has(Trait.FROM_MACHINE)
+    return level
 
 
 # Files
@@ -116,7 +116,7 @@ def whole_file(e: Evidence) -> Array:
 
 def file_coverage(e: Evidence) -> Array:
     """The rest of the file has the words that this passage lacks."""
-    return _off_messages(e, (e.group_coverage - e.shares @ e.present) * e.word_trust)
+    return _off_messages(e, (e.group_coverage - e.shared_words) * e.word_trust)
 
 
 def side_file(e: Evidence) -> Array:
@@ -128,7 +128,7 @@ def side_file(e: Evidence) -> Array:
     else:
         unwanted -= cues.ABOUT_TESTS
     if folders := [folder for folder, names in e.folder_words.items() if names & unwanted]:
-        is_side = is_side | (np.isin(e.rows["folder"], folders) & e.is_form("code"))
+        is_side = is_side | ((e.rows["folder"][:, None] == folders).any(axis=1) & e.is_form("code"))
     return is_side
 
 
@@ -143,16 +143,14 @@ def session(e: Evidence) -> Array:
 
 def neighbours(e: Evidence) -> Array:
     """A subject runs over several turns. Two turns back is usually the same speaker, who need not repeat the words."""
-    closeness = e.items.best(np.maximum(e.closeness, 0))
-    lent: Array = e.words_lent(-2) + 0.22 * e.neighbour(closeness, -2) + 0.16 * e.neighbour(closeness, 1)
+    lent: Array = e.words_lent(-2) + 0.22 * e.closeness_lent(-2) + 0.16 * e.closeness_lent(1)
     return lent
 
 
 def answer(e: Evidence) -> Array:
     """The message before asks what the caller is asking, so this one is the answer."""
     was_asked = e.neighbour(e.items.best(e.has(Trait.ASKS)), -1)
-    closeness = e.neighbour(e.items.best(np.maximum(e.closeness, 0)), -1)
-    lent: Array = was_asked * (e.words_lent(-1) + 0.06 * closeness)
+    lent: Array = was_asked * (e.words_lent(-1) + 0.06 * e.closeness_lent(-1))
     return lent
 
 
@@ -243,11 +241,6 @@ def shares(e: Evidence) -> dict[str, Array]:
     weights = FOR_ALL | (FOR_FILES if e.has_files else {}) | (FOR_MESSAGES if e.has_messages else {})
     values = ((signal, weight, signal(e)) for signal, weight in weights.items() if weight)
     return {signal.__name__: weight * value for signal, weight, value in values if value is not None}
-
-
-def _centred(values: Array) -> Array:
-    centred: Array = values - values.sum() / (len(values) + TINY)
-    return centred
 
 
 def _on_messages(e: Evidence, values: Array) -> Array:

@@ -132,7 +132,21 @@ class Sqlite:
                     # A step and the new version commit together, so a kill leaves one format or the next.
                     step = steps[done].read_text("utf-8")
                     self._writer.raw.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {done + 1}; COMMIT")
+                self._describe_indexes()
         return len(steps)
+
+    def _describe_indexes(self) -> None:
+        """Left to guess, the planner takes `account = ?` to be selective, and walks a whole account for one id."""
+        self._writer.raw.executescript(
+            """
+            ANALYZE sqlite_schema;
+            DELETE FROM sqlite_stat1;
+            INSERT INTO sqlite_stat1 (tbl, idx, stat)
+            SELECT tbl_name, name, '1000000 1000000 2' FROM sqlite_schema AS indexes
+            WHERE type = 'index' AND (SELECT name FROM pragma_index_info(indexes.name) WHERE seqno = 0) = 'account';
+            ANALYZE sqlite_schema;
+            """
+        )
 
     def _stored_format(self, newest: int) -> int:
         stored: int = self._writer.raw.execute("PRAGMA user_version").fetchone()[0]
