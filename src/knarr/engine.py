@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from knarr.index import embedding
 from knarr.models.embedder import Model
-from knarr.store import Store
+from knarr.settings import Settings
+from knarr.store import Store, watches
 from knarr.store.access import NOBODY
 from knarr.store.jobs import Claim
 from knarr.store.sqlite import Sqlite
@@ -28,12 +29,13 @@ class Engine:
         self,
         folder: Path,
         model: Model | None,
-        workers: int,
         *,
+        settings: Settings,
         chat: "Chat | None" = None,
         reranker: "Reranker | None" = None,
     ) -> None:
         self.store = Store(Sqlite(folder))
+        self.settings = settings
         self.model = model
         self.chat = chat
         self.reranker = reranker
@@ -45,11 +47,17 @@ class Engine:
             log.warning(self.model_change_note)
 
         handlers: dict[str, Handler] = {"summarise": self._summarise, "consolidate": self._consolidate}
+        handlers["refresh"] = self._refresh
         if model:
             handlers["embed"] = partial(self._embed, model)
         self._kinds = tuple(handlers)
         self.workers = Workers(
-            self.store, handlers, runnable=self.runnable, when_idle=self._update_indexes, count=workers
+            self.store,
+            handlers,
+            runnable=self.runnable,
+            when_idle=self._update_indexes,
+            when_polling=partial(watches.queue_due, self.store),
+            count=settings.workers,
         )
         self.store.on_change = self.workers.note_write
 
@@ -100,6 +108,12 @@ class Engine:
 
         for job in batch:
             consolidate(self.store, job)
+
+    def _refresh(self, batch: Sequence[Claim]) -> None:
+        from knarr.ingest.watching import refresh
+
+        for job in batch:
+            refresh(self, job)
 
     def _embed(self, model: Model, batch: Sequence[Claim]) -> None:
         embedding.embed_passages(self.store, model, batch)

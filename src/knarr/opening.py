@@ -41,7 +41,7 @@ def open(
     model = _model(models.embedder(configured) if isinstance(embedder, _Default) else embedder)
 
     engine = Engine(
-        folder, model, configured.workers, chat=models.chat(configured), reranker=models.reranker(configured)
+        folder, model, settings=configured, chat=models.chat(configured), reranker=models.reranker(configured)
     )
     try:
         return Database(engine, who)

@@ -33,6 +33,7 @@ class Settings(NamedTuple):
     reranker: str = ""
     reranker_url: str = ""
     reranker_key: str = ""
+    private_addresses: str = "refuse"
 
     def __repr__(self) -> str:
         shown = (f"{name}={_shown(name, value)}" for name, value in self._asdict().items())

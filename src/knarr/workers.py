@@ -19,13 +19,19 @@ MOST_DELAY_SECONDS = 0.5
 # How soon a job is noticed that another process queued or abandoned, or whose pause is over.
 POLL_SECONDS = 0.25
 PARALLEL_KINDS = {"embed"}
+# These wait on a network, and have a thread of their own so that they hold up nothing else.
+SLOW_KINDS = {"refresh", "describe"}
 LONGEST_CAUSE = 2000
 
 Handler = Callable[[Sequence[Claim]], None]
 
 
+class Interrupted(Exception):
+    """A job gave way to the store's closing, and is not to blame."""
+
+
 class Workers:
-    """The first thread takes every kind of job, in order. The others help with kinds whose order does not matter."""
+    """The first thread takes the jobs in order. Others help with kinds whose order does not matter, or are slow."""
 
     def __init__(
         self,
@@ -34,8 +40,10 @@ class Workers:
         *,
         runnable: Callable[[], Collection[str]],
         when_idle: Callable[[], None],
+        when_polling: Callable[[], None],
         count: int,
     ) -> None:
+        self._when_polling = when_polling
         self._store, self._handlers, self._runnable, self._when_idle = store, handlers, runnable, when_idle
         self._signal = threading.Condition()
         self._stopping = False
@@ -45,12 +53,18 @@ class Workers:
         self._presence = ExitStack()
         self._name: str | None = None
         self.progressed = threading.Condition()
+        lanes = [set(handlers) - SLOW_KINDS, *[PARALLEL_KINDS] * (count - 1), SLOW_KINDS]
         self._threads = [
-            threading.Thread(target=self._work, args=(number == 0,), name=f"knarr-{number}", daemon=True)
-            for number in range(count)
+            threading.Thread(target=self._work, args=(lane, number == 0), name=f"knarr-{number}", daemon=True)
+            for number, lane in enumerate(lanes)
         ]
         for thread in self._threads:
             thread.start()
+
+    @property
+    def are_stopping(self) -> bool:
+        """A long job can look at this, and raise `Interrupted` to be put back."""
+        return self._stopping
 
     def note_write(self) -> None:
         self._written_at = time.monotonic()
@@ -71,13 +85,13 @@ class Workers:
         with self._signal:
             self._presence.close()
 
-    def _work(self, is_first: bool) -> None:
+    def _work(self, lane: Collection[str], is_first: bool) -> None:
         pause, worked = 2 * QUIET_SECONDS, False
         while self._rest(pause):
             try:
-                if self._run_next(is_first):
+                if self._run_next(lane):
                     # Helpers do not give way to writes between batches, or a steady writer would outrun them for good.
-                    while not is_first and not self._stopping and self._run_next(is_first):
+                    while not is_first and not self._stopping and self._run_next(lane):
                         pass
                     pause, worked = 0, True
                     continue
@@ -86,6 +100,8 @@ class Workers:
                     continue
                 if worked:
                     self._when_idle()
+                if lane is SLOW_KINDS:
+                    self._when_polling()
             except Exception as error:
                 log.warning("Background work has to wait: %s", error, exc_info=not isinstance(error, Error))
             pause, worked = POLL_SECONDS, False
@@ -103,8 +119,8 @@ class Workers:
                 self._signal.wait(ready_at - time.monotonic())
             return not self._stopping
 
-    def _run_next(self, is_first: bool) -> bool:
-        kinds = [kind for kind in self._runnable() if is_first or kind in PARALLEL_KINDS]
+    def _run_next(self, lane: Collection[str]) -> bool:
+        kinds = [kind for kind in self._runnable() if kind in lane]
         with self._store.read(NOBODY) as tx:
             if not jobs.next_batch(tx, kinds):
                 return False
@@ -142,7 +158,9 @@ class Workers:
                 jobs.finish(tx, batch)
                 return
             for job in batch:
-                (jobs.postpone if model_is_down else jobs.fail)(tx, job, _cause(error))
+                (jobs.postpone if model_is_down or isinstance(error, Interrupted) else jobs.fail)(
+                    tx, job, _cause(error)
+                )
 
     def _reclaim(self) -> bool:
         """Take back the claims of processes that have died."""

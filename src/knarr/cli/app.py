@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from knarr import opening
-from knarr.database import Database, Progress
+from knarr.database import Database
+from knarr.facade.base import Progress
 from knarr.results import Listing
 
 Command = Callable[..., Any]

@@ -37,6 +37,7 @@ class Document:
     form: Form
     passages: tuple[Passage, ...] = ()
     outline: tuple[Heading, ...] = ()
+    problem: str = ""  # why a document has no text, or only part of it: "it is encrypted"
     lead: str = ""  # how the file introduces itself: its description, first paragraph or module documentation
     title: str = ""  # what it calls itself, in its front matter or its opening heading
     imports: tuple[str, ...] = ()  # in code, the modules that it uses

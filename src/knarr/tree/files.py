@@ -7,6 +7,7 @@ from knarr import checks
 from knarr.errors import Conflict, Invalid
 from knarr.layers.extractive import Summary, summarise_file
 from knarr.parse import Document, parse
+from knarr.relations import references
 from knarr.results import Written
 from knarr.store import Identity, Store, Transaction, blobs, nodes, passages
 from knarr.store.blobs import Blob
@@ -29,6 +30,8 @@ class Prepared:
     blobs: tuple[Blob, ...]
     cuts: list[Cut]
     overview: str
+    problem: str = ""
+    references: tuple[str, ...] = ()
 
 
 def prepare(uri: Uri, content: str | bytes) -> Prepared:
@@ -48,7 +51,10 @@ def prepare(uri: Uri, content: str | bytes) -> Prepared:
     cuts = [Cut(p.text, p.heading, " ".join(p.defines), p.first_line, p.last_line) for p in document.passages]
     body = Body(document.form, len(data), packed[0].hash, text_hash, summary.abstract)
     # A file with no words still has one passage, so that its name can be found.
-    return Prepared(body, tuple(packed), cuts or [Cut("", "", "", 1, 1)], summary.overview)
+    cuts = cuts or [Cut("", "", "", 1, 1)]
+    return Prepared(
+        body, tuple(packed), cuts, summary.overview, document.problem, references.in_document(uri, document)
+    )
 
 
 def put(tx: Transaction, uri: Uri, file: Prepared, *, source: int | None = None, stamp: str | None = None) -> Node:
@@ -68,6 +74,7 @@ def put(tx: Transaction, uri: Uri, file: Prepared, *, source: int | None = None,
         directories.mark_stale(tx, parent)
     node = nodes.update(tx, node, body) if node else nodes.create(tx, uri, parent.id, body)
     index(tx, node, file.cuts, Summary(body.abstract, file.overview))
+    references.record(tx, node, file.references)
     return node
 
 

@@ -1,0 +1,7 @@
+"""Links between nodes, and tags."""
+
+from knarr.facade.base import Facade
+
+
+class Relating(Facade):
+    pass

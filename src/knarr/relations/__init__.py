@@ -1,0 +1,1 @@
+"""Links between nodes, and tags on them."""
