@@ -46,6 +46,7 @@ class View:
         self._rows, self._terms, self._vectors = rows, terms.data, vectors
         self._alive = rows["alive"].copy()  # the file's own column moves on with later changes
         self._members: dict[Scope, _Members] = {}
+        self.addresses: dict[int, str] = {}  # of folders that searches have met, which hold as long as the view does
 
     def pool(self, request: Request) -> Pool:
         members = self._members_of(request.scope)

@@ -54,7 +54,10 @@ class Searcher:
     def folders_of(self, rows: Array) -> dict[int, str]:
         """The addresses of the directories that hold these rows' files."""
         ids = set(rows["folder"][rows["sort"] != Sort.MESSAGE.value].tolist())
-        return dict(self.tx.rows("index.addresses", ids=ids)) if ids else {}
+        known = self._view.addresses
+        if missing := ids - known.keys():
+            known.update(self.tx.rows("index.addresses", ids=missing))
+        return {id: known[id] for id in ids}
 
     def read(self, ranking: Ranking, places: list[int], weight: float = 1.0) -> list[Found]:
         ids, scores = ranking.evidence.rows["id"][places], ranking.scores[places] * weight
