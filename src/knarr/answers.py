@@ -1,4 +1,4 @@
-"""The values that `find`, `search` and `context` return."""
+"""The values that questions return. They are apart from `results` so that browsing need not load them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,6 +21,17 @@ class Hit:
     message_id: str | None = None
     speaker: str | None = None
     at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A range of a file's lines. `uri` reads it, and can be searched with `under=`."""
+
+    uri: str
+    title: str
+    depth: int
+    lines: tuple[int, int]
+    tokens: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,14 @@
 """Reading one node."""
 
+from typing import TYPE_CHECKING
+
 from knarr.facade.base import Facade
 from knarr.results import Revision, Stat
 from knarr.tree import reading
+from knarr.uri import with_lines
+
+if TYPE_CHECKING:
+    from knarr.answers import Section
 
 
 class Reading(Facade):
@@ -25,6 +31,16 @@ class Reading(Facade):
         """L1: what is inside and where to go next, in at most 4,000 characters."""
         with self._store.read(self._who) as tx:
             return reading.overview(tx, self._uri(uri))
+
+    def sections(self, uri: str) -> list["Section"]:
+        """A file's parts of about 512 to 1,024 tokens, cut at its headings. Subsections follow their section."""
+        from knarr.answers import Section
+        from knarr.tree import sections
+
+        with self._store.read(self._who) as tx:
+            node, _ = reading.locate(tx, self._uri(uri))
+            ranges = [(each, (each.first_line, each.last_line)) for each in sections.of(tx, node)]
+        return [Section(with_lines(node.uri, lines), s.title, s.depth, lines, s.tokens) for s, lines in ranges]
 
     def stat(self, uri: str) -> Stat:
         with self._store.read(self._who) as tx:

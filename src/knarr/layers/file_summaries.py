@@ -7,6 +7,7 @@ from knarr.layers.summary import MAX_ABSTRACT, MAX_OVERVIEW, Summary, as_sentenc
 from knarr.parse import Document, Heading
 from knarr.parse.leads import shorten, without_markup
 from knarr.parse.prose import without_front_matter
+from knarr.parse.sections import sections
 
 _MAX_LEAD = 1100  # a skill's description may take 1,024 characters
 _MAX_SHOWN_WHOLE = 1200
@@ -33,8 +34,9 @@ _DESCRIPTION = re.compile(r"^ {0,2}\"?description\"? ?[:=] ?[\"']?([^\"\n]{10,})
 
 def summarise_file(name: str, document: Document, size: int) -> Summary:
     if document.form == "binary":
-        description = f"{_binary_kind(name)}, {_readable_size(size)}."
-        return Summary(description, description)
+        cause = f"Its text could not be read: {document.problem}." if document.problem else ""
+        description = " ".join(filter(None, (f"{_binary_kind(name)}, {_readable_size(size)}.", document.lead, cause)))
+        return Summary(shorten(description, MAX_ABSTRACT), description[:MAX_OVERVIEW])
     if not document.passages:
         return Summary("Empty file.", "Empty file.")
 
@@ -90,8 +92,8 @@ def _prose_abstract(name: str, document: Document) -> str:
 
     introduction = lead if lead.lower().startswith(title.lower()) else ": ".join(filter(None, (title, lead)))
     if not is_described and len(introduction) < MAX_ABSTRACT * 0.6:
-        sections = [heading.title for heading in document.outline[:80] if heading.depth <= 2 and heading.title != title]
-        return _with_listing(introduction, "Covers", sections)
+        parts = [heading.title for heading in document.outline[:80] if heading.depth <= 2 and heading.title != title]
+        return _with_listing(introduction, "Covers", parts)
     return introduction
 
 
@@ -160,6 +162,10 @@ def _overview(document: Document) -> str:
     blocks = [shorten(document.lead, _MAX_LEAD), listing("Imports:", list(document.imports), 300)]
     introduction = "".join(f"{block}\n\n" for block in blocks if block)
     room = MAX_OVERVIEW - len(introduction) - _NOTICE_ROOM
+    if document.form == "prose" and document.outline and len(divided := sections(document)) > 1:
+        return introduction + _outline(
+            [Heading(s.title, s.depth, s.first_line, s.last_line, s.lead) for s in divided], room
+        )
     has_outline = len(document.outline) > (1 if document.form == "prose" else 0)
     return introduction + (_outline(document.outline, room) if has_outline else _landmarks(document, room))
 
