@@ -129,7 +129,7 @@ def move(tx: Transaction, node: Node, new: Uri, parent: int) -> None:
     )
     tx.run("nodes.leave_source", ids=ids)
     if new.owner != node.owner:
-        for table in ("overviews", "sources", "jobs"):
+        for table in ("overviews", "sources", "jobs", "vectors_only"):
             tx.run(f"nodes.hand_over_{table}", ids=ids, owner=new.owner)
     _record(tx, ids)
 

@@ -79,6 +79,9 @@ UPDATE overviews SET owner = :owner WHERE node IN (:ids);
 -- name: hand_over_sources
 UPDATE sources SET owner = :owner WHERE node IN (:ids);
 
+-- name: hand_over_vectors_only
+UPDATE vectors_only SET owner = :owner WHERE node IN (:ids);
+
 -- name: hand_over_jobs
 -- A job that is running as the old owner may no longer see its node, so it has to run again.
 UPDATE jobs SET owner = :owner, again = CASE WHEN state = 'running' THEN coalesce(again, change) END WHERE node IN (:ids);
