@@ -11,10 +11,10 @@ EXAMPLES = Path(__file__).parent
 MONDAY = [
     ("user", "Some fjord-fitness customers were charged twice. Can you find the billing bug?"),
     ("assistant", "I read charges.py and retry.py. A charge that times out is sent again."),
-    ("assistant", "I suspect the idempotency key: it is made anew on every attempt. I'll write a test with a fake database."),
+    ("assistant", "I suspect the idempotency key: it is made anew on every attempt. I'll test with a fake database."),
     ("user", "Don't mock the database here. I have to go now."),
     ("assistant", "Understood. The next step is to reproduce the double charge against a real SQLite database."),
-]  # fmt: skip
+]
 QUESTION = "carry on with that billing bug, check the tenant config first"
 
 

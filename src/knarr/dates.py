@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -11,16 +12,38 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _COUNTS = {
     **dict(zip("one two three four five six seven eight nine ten eleven twelve".split(), range(1, 13), strict=True)),  # noqa: SIM905
-    "a": 1, "an": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3, "两": 2, "几": 3,
+    "a": 1,
+    "an": 1,
+    "a couple of": 2,
+    "couple of": 2,
+    "a few": 3,
+    "few": 3,
+    "两": 2,
+    "几": 3,
 }
 _NEAR_DAYS = {
-    "day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "this morning": 0, "tonight": 0,
-    "day after tomorrow": 2, "tomorrow": 1,
-    "大前天": -3, "前天": -2, "昨天": -1, "昨晚": -1, "今天": 0, "今早": 0, "今晚": 0, "明天": 1, "后天": 2,
+    "day before yesterday": -2,
+    "yesterday": -1,
+    "last night": -1,
+    "today": 0,
+    "this morning": 0,
+    "tonight": 0,
+    "day after tomorrow": 2,
+    "tomorrow": 1,
+    "大前天": -3,
+    "前天": -2,
+    "昨天": -1,
+    "昨晚": -1,
+    "今天": 0,
+    "今早": 0,
+    "今晚": 0,
+    "明天": 1,
+    "后天": 2,
 }
 _SHIFTS = {"last": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "前": -2, "去": -1, "今": 0, "明": 1}  # fmt: skip  # noqa: E501
 _CHINESE_UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_LONGEST_LEAP_GAP = 8  # years from one 29 February to the next
 
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
@@ -28,6 +51,7 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
 _UNIT = r"(?P<unit>day|week|month|year)s?"
 _NUMERAL = r"[\d一二三四五六七八九十两几]{1,3}"
+_EXACT_NUMERAL = r"[\d一二三四五六七八九十]{1,3}"  # 几月 asks which month
 _CHINESE_UNIT = r"个?(?P<unit>天|周|星期|礼拜|月|年)"
 
 
@@ -78,9 +102,12 @@ def _calendar(fields: Fields, today: date) -> Span:
         return in_year(int(fields["year"]))
     if "shift" in fields and not fields["shift"].isascii():
         return in_year(today.year + _SHIFTS[fields["shift"]])
-    this_year = in_year(today.year)
-    has_begun = this_year[1] < today if fields.get("shift") == "last" else this_year[0] <= today
-    return this_year if has_begun else in_year(today.year - 1)
+    for year in range(today.year, today.year - _LONGEST_LEAP_GAP - 1, -1):
+        with suppress(ValueError):
+            first, last = in_year(year)
+            if last < today if fields.get("shift") == "last" else first <= today:
+                return first, last
+    raise ValueError("No year has that day.")
 
 
 def _near_day(fields: Fields, today: date) -> Span:
@@ -138,13 +165,15 @@ def _number(word: str) -> int:
 
 
 def _english(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])")
+    return re.compile(rf"(?<![a-z0-9_])(?:{pattern})(?![a-z0-9_])")
 
 
-_CHINESE_DATE = rf"(?P<month>{_NUMERAL})月(?:(?P<day>{_NUMERAL})[日号])?"
+_CHINESE_DATE = rf"(?P<month>{_EXACT_NUMERAL})月(?:(?P<day>{_EXACT_NUMERAL})[日号])?"
+# Only a week has weekdays, and 一 also opens words such as 一共, "in all".
+_CHINESE_WEEKDAY = r"(?<![月末])(?P<weekday>一(?![共起直些般定])|[二三四五六日天])"
 # The longer forms come first, and claim their text.
 _FORMS: list[tuple[re.Pattern[str], Callable[[Fields, date], Span]]] = [
-    (_english(rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)"), _calendar),
+    (_english(rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t\d\d)?"), _calendar),
     (_english(rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?"), _calendar),
     (_english(rf"{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?"), _calendar),
     (_english(rf"{_MONTH},? (?:of )?{_YEAR}"), _calendar),
@@ -156,12 +185,12 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[Fields, date], Span]]] = [
     (_english(rf"(?:the last|past) (?:{_COUNT} )?{_UNIT}(?! of)"), _recent),
     (_english(r"(?<!the )(?P<shift>last|this|next) (?P<unit>weekend|week|month|year)"), _shifted),
     (_english(rf"(?P<shift>last|past|next|on) (?P<weekday>{'|'.join(_WEEKDAYS)})"), _weekday),
-    (re.compile(rf"(?<![a-z])(?P<word>{'|'.join(_NEAR_DAYS)})(?![a-z])"), _near_day),
+    (re.compile(rf"(?<![a-z_])(?P<word>{'|'.join(_NEAR_DAYS)})(?![a-z_])"), _near_day),
     (re.compile(rf"(?:{_YEAR}|(?P<shift>[前去今明]))年{_CHINESE_DATE}"), _calendar),
     (re.compile(rf"(?P<count>{_NUMERAL}){_CHINESE_UNIT}[以之]?前"), _ago),
     (re.compile(rf"(?:最近|过去的?)(?P<count>{_NUMERAL}){_CHINESE_UNIT}"), _recent),
     (
-        re.compile(r"(?P<shift>上上|[上这本下])个?(?P<unit>周末|周|星期|礼拜|月)(?P<weekday>[一二三四五六日天])?"),
+        re.compile(rf"(?P<shift>上上|[上这本下])个?(?P<unit>周末|周|星期|礼拜|月)(?:{_CHINESE_WEEKDAY})?"),
         _shifted,
     ),
     (re.compile(r"(?P<shift>[前去今明])(?P<unit>年)"), _shifted),

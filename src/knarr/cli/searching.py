@@ -58,7 +58,8 @@ def _explained(hits: "tuple[Hit, ...]", trace: "Trace") -> str:
         query = descent.query
         lines.append(f"  {query.priority}. {query.kind or 'anything'}, {query.reason}: {one_line(query.text, WIDTH)}")
         for visit in sorted(descent.visits, key=lambda visit: visit.uri.split("/")):
-            indent = "  " * (visit.uri.rstrip("/").count("/") - 1 + (visit.uri != "viking://"))
+            above = (other.uri.removesuffix("/") + "/" for other in descent.visits if other is not visit)
+            indent = "  " * sum(map(visit.uri.startswith, above))
             lines.append(f"     {indent}{one_line(visit.uri)}  (round {visit.round}, {visit.score:.2f})")
         lines.append(f"     Stopped: {descent.stopped}.")
     lines += ["", "Hits" + (f", reranked by {trace.reranker}" if trace.reranker else "")]

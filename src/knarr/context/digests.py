@@ -11,6 +11,7 @@ from knarr.context import rendering
 from knarr.errors import Error
 from knarr.models.chat import MOST_PROMPT_TOKENS, Chat
 from knarr.search import cues
+from knarr.sessions.working_memory import WorkingMemory
 from knarr.tokens import clip, count_tokens
 from knarr.uri import with_lines
 
@@ -40,9 +41,20 @@ def digest(
             notes.append("The LLM's digest cited no sources, so it was extracted instead.")
         except Error as error:
             notes.append(f"The LLM gave no digest, so it was extracted instead: {error}")
+    return "extract", _rendered(_extracted(question, entries, most), entries, max_tokens)
+
+
+def _extracted(question: str, entries: Sequence[ContextEntry], most: int) -> list[_Bullet]:
     asked = set(cues.content_words(question))
-    extracted = [_Bullet(_best_sentence(entry.text, asked), [number]) for number, entry in enumerate(entries[:most], 1)]
-    return "extract", _rendered(extracted, entries, max_tokens)
+    bullets: list[_Bullet] = []
+    for number, entry in enumerate(entries, 1):
+        task_and_next_step = entry.category == "progress" and WorkingMemory.parse(entry.text).abstract
+        text = task_and_next_step or _best_sentence(entry.text, asked)
+        if not any(text in bullet.text for bullet in bullets):
+            bullets.append(_Bullet(text, [number]))
+        if len(bullets) == most:
+            break
+    return bullets
 
 
 def _written(chat: Chat, question: str, entries: Sequence[ContextEntry], most: int) -> list[_Bullet]:

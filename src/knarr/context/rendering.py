@@ -12,10 +12,12 @@ if TYPE_CHECKING:
 
 OPENING, CLOSING = "<knarr-context>", "</knarr-context>"
 
-_WRAPPER = re.compile(r"<(?=\s{0,8}/?\s{0,8}knarr)", re.IGNORECASE)
+# Spaces, and characters that show as nothing.
+_BLANKS = r" \t\x00-\x08\xa0\xad\u1680\u2000-\u200f\u202a-\u202f\u205f-\u206f\u3000\ufeff"
+_WRAPPER = re.compile(rf"<(?=[\s/{_BLANKS}]*+knarr)", re.IGNORECASE)
 # What a header or a message starts with, after anything that a reader may take for the end of a line.
 _LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
-_STRUCTURE = re.compile(rf"([{_LINE_BREAKS}][ \t]{{0,8}})(?=\[viking://|L\d+ [^\n:]{{1,255}}: )")
+_STRUCTURE = re.compile(rf"([{_LINE_BREAKS}][{_BLANKS}]*+)(?=\[(?i:viking)://|L\d+ [^\n:]{{1,255}}: )")
 _ON_ONE_LINE = {ord(character): repr(character)[1:-1] for character in _LINE_BREAKS}
 _LABELS = {"progress": "where the work stopped", "skill": "skill", "memory": "memory"}
 

@@ -1,6 +1,7 @@
 """Leaves out what a prompt should not get, however well it matches."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -43,6 +44,11 @@ class Exclusions:
             for uri, (first, last) in self._ranges
         )
 
+    def kept_partial(self, found: Found) -> Found:
+        """A file with excluded lines counts as too large to show whole, or they would come back with it."""
+        has_excluded_lines = not found.message and any(uri == found.uri for uri, _ in self._ranges)
+        return found._replace(size=sys.maxsize) if has_excluded_lines else found
+
 
 def sift(
     candidates: Iterable[Found], question: str, excluded: Exclusions, recent: Collection[int], left_out: Counter[str]
@@ -57,7 +63,7 @@ def sift(
         elif (found.message and found.text.strip() == question.strip()) or not copies.is_new(found):
             left_out["duplicate"] += 1
         else:
-            kept.append(found)
+            kept.append(excluded.kept_partial(found))
     return kept
 
 

@@ -65,15 +65,19 @@ ABOUT_THE_USER = _cue(r"""
     .*?(?:\b(?:i|my)\b|我(?!们))
 """)
 RESUMES = _cue(r"""
-    (?:^\W*|[.,;!]\ )(?:(?:ok|okay|so|now|please|let'?s|(?:can|could|shall)\ (?:we|you)|i\ want\ to|i'd\ like\ to),?\ ){0,3}
-    (?:carry\ on|continue|resume|keep\ (?:going|working)|finish\ (?:up|off|that|what)|(?:get\ )?back\ to|pick\ (?:\w+\ )?up)\b
+    (?:^\W*|[.,;!]\ )
+    (?:(?:ok|okay|so|now|please|let'?s|(?:can|could|shall)\ (?:we|you)|i\ want\ to|i'd\ like\ to),?\ ){0,3}
+    (?:carry\ on|continue|resume|keep\ (?:going|working)|finish\ (?:up|off|that|what)|pick\ (?:\w+\ )?up
+      |(?:get\ )?back\ to(?=\ (?:the|that|this|it|our|my|work|what|where|yesterday)\b))\b
     (?!\ (?:statement|keyword|loop))
     | \bwhere\ (?:were\ we|was\ i|(?:did\ )?(?:we|i|you)\ (?:stop|stopped|leave\ off|left\ off|get\ to))\b
     | \bwhat\ (?:were\ we|was\ i)\ (?:doing|working\ on)\b | ^\W*what'?s\ (?:next|left)\b
+    | \bwhat\ did\ we\ (?:do|work\ on|get\ done)\b(?!\ (?:about|for|to|with)\b)
     | (?:^|[，。]|我们|咱们|请)(?:继续|接着) | [做说]到哪
 """)
 POINTS_BACK = _cue(r"""
-    \b(?:it|that|those|them|this|these|there|he|she|they|him|her|his|its|their|same|again|the\ other)\b
+    \b(?:it|that|those|them|this|these|(?<!is\ )(?<!are\ )there(?!'s|\ is|\ are)
+      |he|she|they|him|her|his|its|their|same|again|the\ other)\b
     | ^\W*(?:and|but|also|what\ about|how\ about)\b | [那这它他她] | 刚才 | 上面
 """)
 ABOUT_TESTS = vocabulary("test spec fixture mock pytest unittest 测")

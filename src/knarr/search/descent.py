@@ -11,6 +11,7 @@ import numpy as np
 from knarr.answers import Descent, PlannedQuery, Visit
 from knarr.index.scope import Scope
 from knarr.search import directories, ranking
+from knarr.search.query import Query
 from knarr.search.ranking import Ranking
 from knarr.search.searcher import Searcher
 from knarr.store import nodes
@@ -23,10 +24,10 @@ MOST_ROUNDS = 12
 
 
 def descend(
-    searcher: Searcher, query: PlannedQuery, scope: Scope, under: Uri, limit: int, parent_share: float
+    searcher: Searcher, query: PlannedQuery, scope: Scope, asked: Query, limit: int, parent_share: float
 ) -> tuple[Ranking, Descent]:
     ranked = ranking.rank(searcher.evidence(query.text, scope, limit))
-    frontier = _Frontier(searcher, ranked, under, parent_share)
+    frontier = _Frontier(searcher, ranked, asked, parent_share)
     visits: list[Visit] = []
     entered: dict[int, float] = {}
     stopped, stable = f"it reached the limit of {MOST_ROUNDS} rounds", 0
@@ -58,12 +59,13 @@ def _leaders(ranked: Ranking, limit: int) -> list[int]:
 class _Frontier:
     """The directories that could be entered next. Those that hold the flat search's hits are known from the start."""
 
-    def __init__(self, searcher: Searcher, flat: Ranking, under: Uri, parent_share: float) -> None:
-        self._tx, self._question, self._under, self._share = searcher.tx, flat.evidence.question, under, parent_share
-        self._promise = directories.promise(searcher, flat, under)
+    def __init__(self, searcher: Searcher, flat: Ranking, asked: Query, parent_share: float) -> None:
+        self._tx, self._question, self._share = searcher.tx, flat.evidence.question, parent_share
+        self._under, self._peer = asked.under, asked.peer
+        self._promise = directories.promise(searcher, flat, asked.under)
         self._scores: dict[Uri, float] = {}
         self._entered: set[Uri] = set()
-        self._queue = [(-score, uri.parts) for uri, score in self._promise.items()] + [(-np.inf, under.parts)]
+        self._queue = [(-score, uri.parts) for uri, score in self._promise.items()] + [(-np.inf, asked.under.parts)]
         heapq.heapify(self._queue)
 
     def enter(self, count: int) -> list[tuple[Node, float]]:
@@ -82,6 +84,8 @@ class _Frontier:
     def _queue_children(self, parent: Node, parent_score: float) -> None:
         for _, address, abstract in self._tx.rows("recall.child_directories", id=parent.id):
             uri = Uri.stored(address)
+            if self._peer and uri.peer not in ("", self._peer):
+                continue
             score = self._with_parent(directories.summary_match(self._question, uri.name, abstract), parent_score)
             if score > 0:
                 heapq.heappush(self._queue, (-score - self._promise.get(uri, 0), uri.parts))

@@ -19,6 +19,7 @@ MOST_QUERIES = 5
 WEIGHT_BY_PRIORITY = {1: 1.0, 2: 0.9, 3: 0.8, 4: 0.7, 5: 0.6}
 # A question with more words than this says its own subject, whatever its "it" means.
 SELF_CONTAINED_WORDS = 6
+VAGUE_PRIORITY = 5
 SUBJECT_WORDS = 3
 SUBJECT_TOKENS = 60
 
@@ -44,13 +45,13 @@ def plan(searcher: Searcher, situation: Situation, use_llm: bool) -> tuple[Liter
     question = situation.query.text
     if cues.is_small_talk(question):
         return "rules", []
-    has_background = situation.recent or situation.working_memory
+    has_background = situation.recent or situation.working_memory or situation.resumed
     if use_llm and has_background and searcher.engine.chat:
         try:
-            return "llm", _distinct([PlannedQuery(question), *_by_llm(searcher, situation)])
+            return "llm", _after_the_question(question, _by_llm(searcher, situation))
         except Error as error:
             searcher.note(f"The LLM gave no plan, so the rules made one: {error}")
-    return "rules", _distinct([PlannedQuery(question), *(_by_rules(situation) if has_background else [])])
+    return "rules", _after_the_question(question, _by_rules(situation) if has_background else [])
 
 
 def scope_for(query: PlannedQuery, scope: Scope, situation: Situation) -> Scope:
@@ -63,22 +64,40 @@ def scope_for(query: PlannedQuery, scope: Scope, situation: Situation) -> Scope:
 
 def _by_rules(situation: Situation) -> list[PlannedQuery]:
     question = situation.query.text
-    points_back = cues.POINTS_BACK.search(question) and len(cues.content_words(question)) <= SELF_CONTAINED_WORDS
-    if not (points_back or situation.resumed or cues.RESUMES.search(question)):
-        return []
-    subject = _subject(situation)
+    subject = _subject(situation) if _leans_on_the_session(question) else ""
     if not subject:
         return []
-    clauses = [clause for clause in _CLAUSE_END.split(question[:1000]) if clause.strip()]
-    requests = [clause for clause in clauses if not cues.RESUMES.search(clause) and not cues.is_small_talk(clause)]
+    requests = [clause for clause in _clauses(question) if not cues.RESUMES.search(clause)]
     resolved = f"{' '.join(requests)} {subject}".strip()
     queries = [PlannedQuery(resolved, kind, 2, "with what it refers to") for kind in ("resource", "memory")]
     queries.append(PlannedQuery(resolved, "skill", 3, "with what it refers to"))
+    request = " ".join(requests)
+    if situation.resumed and len(_own_words(request)) >= SUBJECT_WORDS and not _leans_on_the_session(request):
+        # "Carry on, and check the config first" names a new subject, which the old one's words would drown.
+        queries[0] = PlannedQuery(request, "resource", 1, "the new request")
     if situation.working_memory and situation.resumed:
         state = situation.working_memory
         if latest := " ".join([*state.findings[:1], *state.next_steps[:1]]):
             queries.append(PlannedQuery(clip(latest, SUBJECT_TOKENS), "resource", 2, "where the work stood"))
     return queries
+
+
+def _leans_on_the_session(question: str) -> bool:
+    if cues.RESUMES.search(question):
+        return True
+    if len(_own_words(question)) > SELF_CONTAINED_WORDS:
+        return False
+    # An "it" in a later clause means something in the first.
+    first = next(iter(_clauses(question)), "")
+    return bool(cues.POINTS_BACK.search(question[: question.find(first) + len(first)]))
+
+
+def _own_words(question: str) -> list[str]:
+    return cues.content_words(cues.RESUMES.sub(" ", question))
+
+
+def _clauses(question: str) -> list[str]:
+    return [clause for clause in _CLAUSE_END.split(question[:1000]) if not cues.is_small_talk(clause)]
 
 
 def _subject(situation: Situation) -> str:
@@ -114,5 +133,8 @@ def _by_llm(searcher: Searcher, situation: Situation) -> list[PlannedQuery]:
     return sorted(queries, key=lambda query: query.priority)
 
 
-def _distinct(queries: list[PlannedQuery]) -> list[PlannedQuery]:
+def _after_the_question(question: str, planned: list[PlannedQuery]) -> list[PlannedQuery]:
+    """ "How is it tested?" matches every test, so such a question gives way to the queries that name its subject."""
+    is_vague = planned and _leans_on_the_session(question) and len(_own_words(question)) < SUBJECT_WORDS
+    queries = [PlannedQuery(question, priority=VAGUE_PRIORITY if is_vague else 1), *planned]
     return list({(query.text, query.kind): query for query in queries}.values())[:MOST_QUERIES]

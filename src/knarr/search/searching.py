@@ -35,7 +35,7 @@ def search(engine: Engine, who: Identity, query: Query, limit: int, parent_share
         results, descents = [], []
         for planned in plan:
             narrowed = planning.scope_for(planned, scope, standing)
-            ranked, descent = descend(searcher, planned, narrowed, query.under, wanted, parent_share)
+            ranked, descent = descend(searcher, planned, narrowed, standing.query, wanted, parent_share)
             descents.append(descent)
             places = ranked.best_of_each(wanted)
             read = searcher.read(ranked, places, planning.WEIGHT_BY_PRIORITY[planned.priority])

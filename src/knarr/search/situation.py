@@ -1,7 +1,9 @@
 """Where a conversation stands when it asks, and which earlier work "carry on with that" means."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime, time
 
+from knarr import dates
 from knarr.index.analysis import vocabulary
 from knarr.index.scope import Condition, one_of
 from knarr.memory import memories
@@ -17,6 +19,7 @@ from knarr.sessions.working_memory import WorkingMemory
 from knarr.store import Transaction, messages, nodes
 from knarr.uri import home
 
+DAY = 86400
 RECENT_MESSAGES = 5
 # The caller has said that there is such work, so a faint match is enough to tell which.
 FAINT_MATCH = 0.1
@@ -57,8 +60,9 @@ def of(searcher: Searcher, query: Query) -> Situation:
 
 def _session_meant(searcher: Searcher, situation: Situation) -> int | None:
     query = situation.query
-    has_subject = not _SAYS_NO_SUBJECT.issuperset(cues.content_words(cues.RESUMES.sub(" ", query.text)))
-    if not has_subject and situation.recent:
+    rest, since, until = _without_period(cues.RESUMES.sub(" ", query.text), query.now)
+    has_subject = not _SAYS_NO_SUBJECT.issuperset(cues.content_words(rest))
+    if not has_subject and not until and situation.recent:
         return None  # "go on", in the middle of a conversation
     matching: list[int] = []
     if has_subject:
@@ -71,9 +75,23 @@ def _session_meant(searcher: Searcher, situation: Situation) -> int | None:
         if not matching and (situation.recent or not cues.POINTS_BACK.search(query.text)):
             return None
     session: int | None = searcher.tx.value(
-        "recall.latest_session", among=matching, any=not matching, peer=query.peer or "", asking=situation.session
+        "recall.latest_session",
+        among=matching,
+        any=not matching,
+        peer=query.peer or "",
+        asking=situation.session,
+        since=since,
+        until=until,
     )
     return session
+
+
+def _without_period(text: str, now: datetime) -> tuple[str, float, float]:
+    """The text without the first period that it names, and that period's bounds, which are 0 if there is none."""
+    for period in dates.periods(text, now.date())[:1]:
+        since, last_day = (datetime.combine(day, time(), now.tzinfo).timestamp() for day in (period.first, period.last))
+        return f"{text[: period.start]} {text[period.end :]}", since, last_day + DAY
+    return text, 0, 0
 
 
 def _working_memory(tx: Transaction, session: int) -> list[Found]:

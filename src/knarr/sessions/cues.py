@@ -35,7 +35,7 @@ _SMALL_TALK = either(
         hope (?:this|that|you), (?:how|what) can i (?:help|do), thanks? (?:you )?(?:for|so|a lot|again),
         i'm (?:doing )?(?:fine|well|good|great), doing (?:well|great|fine), sounds (?:good|great), makes sense,
         no problem, still (?:alive|there|here), heartbeat, (?:nice|lovely|beautiful) (?:day|weather),
-        (?:have|got|need) to (?:go|run|leave)(?=\\W*$), stop (?:here|there), (?:what|how) about you,
+        (?:have|got|need) to (?:go|run|leave)(?: now)?(?=\\W*$), stop (?:here|there), (?:what|how) about you,
         (?:that|this) (?:was|is) (?:\\w+ )?(?:great|helpful|perfect|awesome|fun), hold on, appreciate,
         (?:good|nice|great) (?:weekend|work|job), tell me a joke, who are you, ha(?:ha)+, lol,
         that's (?:all|it|enough), call it a day, enjoy your, 不客气, 再见, 早上好, 晚安, 辛苦了, 有什么可以帮, 天气,
