@@ -47,7 +47,6 @@ def test_small_talk_and_other_subjects_get_an_empty_context(stocked, query):
     assert (context.rendered, context.entries, context.stats.used_tokens) == ("", (), 0)
 
 
-@pytest.mark.xfail(strict=True, reason="A file that outranks a relevant message takes over its score.")
 def test_an_irrelevant_file_does_not_ride_on_a_relevant_message(words_db, monkeypatch):
     monkeypatch.setattr(relevance, "chances", lambda evidence: evidence.is_message * 1.0)
     words_db.write(f"{RESOURCES}/kelp.md", "Kelp.")

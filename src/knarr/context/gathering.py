@@ -50,7 +50,7 @@ def gather(engine: Engine, who: Identity, query: Query, options: Options) -> Con
         recent = set(tx.column("recall.recent", session=standing.session, turns=options.dedup_turns))
         found = _candidates(searcher, standing, plan, scope, options, recent, left_out)
         kept = sifting.sift(found, query.text, excluded, recent, left_out)
-        chosen = packing.pack(tx, [_piece(tx, each, options) for each in kept], options, left_out)
+        chosen = packing.pack(tx, [_piece(tx, each, options, recent) for each in kept], options, left_out)
 
     rendered = rendering.render(chosen)
     entries = tuple(map(_entry, chosen))
@@ -121,11 +121,12 @@ def _enough(ranked: Ranking, options: Options, recent: Set[int]) -> list[int]:
     return places[: max(FEWEST_CANDIDATES, int(np.searchsorted(words.cumsum(), WORDS_PER_TOKEN * options.max_tokens)))]
 
 
-def _piece(tx: Transaction, found: Found, options: Options) -> Piece:
+def _piece(tx: Transaction, found: Found, options: Options, recent: Set[int]) -> Piece:
     category = pieces.category_of(found)
     detail = options.details.get(category, "auto")
     worth = found.score**WORTH_POWER * options.emphasis.get(category, 1)
-    return Piece(found, category, worth, pieces.at_detail(tx, found, detail, options.max_tokens), detail == "auto")
+    may_deepen = detail == "auto" and not (recent and found.kind == "resource")  # the rest may have been shown
+    return Piece(found, category, worth, pieces.at_detail(tx, found, detail, options.max_tokens), may_deepen)
 
 
 def _record_turn(tx: Transaction, session: int, chosen: Sequence[Piece]) -> None:

@@ -17,6 +17,7 @@ class Trait(IntEnum):
     FROM_MACHINE = 64  # a system prompt or a tool's output
     TEST = 128
     GENERATED = 256
+    CHANGELOG = 512
 
 
 _FIRST_PERSON = vocabulary("i me my we our 我")
@@ -31,6 +32,7 @@ _TEST_FILE = re.compile(r"^(?:test_.*|conftest\.py|.*(?:_test|\.test|\.spec|_spe
 _GENERATED_FILE = re.compile(
     r"(?:\.min\.\w+|\.map|\.lock|-lock\.\w+|\.sum|_pb2(?:_grpc)?\.pyi?|\.pb\.\w+|\.generated\.\w+)$"
 )
+_CHANGELOG = re.compile(r"(?:CHANGELOG|CHANGES|HISTORY|NEWS|[Cc]hangelog)(?:\.(?:md|rst|txt))?")
 _BEYOND_LATIN = re.compile(r"[^\W\d\x00-\u024f\u1e00-\u1eff]")
 _SAMPLE = 400
 
@@ -59,6 +61,7 @@ def of_file(text: str, name: str) -> int:
         (Trait.FOREIGN, is_foreign(text)),
         (Trait.TEST, _TEST_FILE.match(name)),
         (Trait.GENERATED, _GENERATED_FILE.search(name)),
+        (Trait.CHANGELOG, _CHANGELOG.fullmatch(name)),
     )
 
 

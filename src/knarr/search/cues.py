@@ -81,6 +81,7 @@ POINTS_BACK = _cue(r"""
     | ^\W*(?:and|but|also|what\ about|how\ about)\b | [那这它他她] | 刚才 | 上面
 """)
 ABOUT_TESTS = vocabulary("test spec fixture mock pytest unittest 测")
+ABOUT_CHANGES = vocabulary("change changelog release version history new fixed added removed deprecated upgrade 版本")
 SIDE_FOLDERS = vocabulary("test spec fixture testdata example vendor generated dist benchmark")
 
 

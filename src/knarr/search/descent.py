@@ -5,22 +5,26 @@ share of its score, so the tree can bring a passage up and can never hide one.
 """
 
 import heapq
+from collections.abc import Iterator
 
 import numpy as np
 
 from knarr.answers import Descent, PlannedQuery, Visit
 from knarr.index.scope import Scope
+from knarr.parse.sections import path_to
 from knarr.search import directories, ranking
 from knarr.search.query import Query
 from knarr.search.ranking import Ranking
 from knarr.search.searcher import Searcher
 from knarr.store import nodes
 from knarr.store.nodes import Node
-from knarr.uri import Uri
+from knarr.tree import sections
+from knarr.uri import Uri, with_lines
 
 STABLE_ROUNDS = 3
 DIRECTORIES_PER_ROUND = 3
 MOST_ROUNDS = 12
+DOCUMENTS_ENTERED = 3
 
 
 def descend(
@@ -48,7 +52,17 @@ def descend(
         if stable == STABLE_ROUNDS:
             stopped = f"the best results were stable for {STABLE_ROUNDS} rounds"
             break
+    visits += _into_sections(searcher, ranked, round=max((visit.round for visit in visits), default=0) + 1)
     return ranked, Descent(query, tuple(visits), stopped)
+
+
+def _into_sections(searcher: Searcher, ranked: Ranking, round: int) -> Iterator[Visit]:
+    """The way goes on inside the best long documents, down to the section that holds the passage."""
+    for found in searcher.read(ranked, ranked.best_of_each(DOCUMENTS_ENTERED)):
+        if found.form == "prose" and not found.is_whole and (node := nodes.by_id(searcher.tx, found.node)):
+            divided = sections.of(searcher.tx, node)
+            for section in path_to(found.first_line, divided) if len(divided) > 1 else ():
+                yield Visit(with_lines(node.uri, (section.first_line, section.last_line)), round, found.score)
 
 
 def _leaders(ranked: Ranking, limit: int) -> list[int]:

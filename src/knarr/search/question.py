@@ -68,7 +68,7 @@ def read(query: str, now: datetime, frequency: Callable[[str], int], passages: i
         word_sizes=np.array([len(word) ** 2 / 6 if analysis.UNSPACED.match(word) else 1 for word in words]),
         is_known=most > 0,
         names_speaker=names_speaker,
-        identifiers=np.array([word in identifiers or len(words) == 1 for word in words], bool),
+        identifiers=np.array([word in identifiers or len(every_word) == len(words) == 1 for word in words], bool),
         pairs=[(place[a], place[b]) for a, b in pairwise(sequence) if a != b and a in place and b in place],
         terms=[FIELDS[at // len(words)] + words[at % len(words)] for at in term_places.tolist()],
         term_places=term_places,

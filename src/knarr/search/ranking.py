@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knarr.index.pool import Array
+from knarr.index.rows import Sort
 from knarr.search import cues, relevance, signals
 from knarr.search.evidence import Evidence
 
@@ -51,11 +52,19 @@ def rank(evidence: Evidence, further: dict[str, Array] | None = None) -> Ranking
         shares["diversity"] = -REPEAT_COST * _repeats(evidence, totals)
         totals += shares["diversity"]
     order = np.argsort(-totals, kind="stable")
-    # Whatever outranks a relevant passage is relevant too, so that scores never contradict the order.
-    scores = np.empty(evidence.size)
-    scores[order] = np.maximum.accumulate(relevance.chances(evidence)[order[::-1]])[::-1]
-    scores *= np.exp((totals - totals[order[0]]) / FALLOFF)
-    return Ranking(evidence, shares, order, scores)
+    scores = _chances_in_order(evidence, order) * np.exp((totals - totals[order[0]]) / FALLOFF)
+    return Ranking(evidence, shares, order[np.argsort(-scores[order], kind="stable")], scores)
+
+
+def _chances_in_order(evidence: Evidence, order: Array) -> Array:
+    """What outranks a relevant passage of its own sort is relevant too. Across sorts, totals compare too loosely."""
+    chances = relevance.chances(evidence)
+    worst_first = order[::-1]
+    sorts = (evidence.rows["sort"] + len(Sort) * evidence.is_form("progress"))[worst_first]
+    for sort in set(sorts.tolist()):
+        places = worst_first[sorts == sort]
+        chances[places] = np.maximum.accumulate(chances[places])
+    return chances
 
 
 def _repeats(evidence: Evidence, totals: Array) -> Array:

@@ -120,9 +120,11 @@ def file_coverage(e: Evidence) -> Array:
 
 
 def side_file(e: Evidence) -> Array:
-    """Tests repeat the words of the code that they test, and nobody wrote a generated file to be read."""
+    """Tests and changelogs repeat the words of the code, and nobody wrote a generated file to be read."""
     unwanted = cues.SIDE_FOLDERS.difference(e.question.words)
     is_side = e.has(Trait.GENERATED)
+    if cues.ABOUT_CHANGES.isdisjoint(e.question.words):
+        is_side = is_side | e.has(Trait.CHANGELOG)
     if cues.ABOUT_TESTS.isdisjoint(e.question.words):
         is_side = is_side | e.has(Trait.TEST)
     else:
