@@ -44,7 +44,7 @@ class PlannedQuery:
 
 @dataclass(frozen=True, slots=True)
 class Visit:
-    """A directory or a section that a search entered, in which round, and how well its summaries and its parent's matched."""
+    """A directory or section that a search entered, in which round, and how well it and its parent matched."""
 
     uri: str
     round: int
