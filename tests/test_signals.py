@@ -201,6 +201,15 @@ def test_diversity_reaches_another_session_when_the_answer_lies_in_several(words
     assert not beats_a_repeat("list concerts")
 
 
+def test_the_latest_word_on_a_fact_comes_first_unless_the_past_is_asked_about(words_db, monkeypatch):
+    (old,) = say(words_db, "a", "Our staging region is north", days_ago=9)
+    new = say(words_db, "b", "Our region for staging is west")[0]
+    assert ranks_above(words_db, "what is the staging region", new, old)
+    assert ranks_above(words_db, "what was the staging region originally", old, new)
+    monkeypatch.setattr(ranking, "LATEST_MARGIN", 0)
+    assert ranks_above(words_db, "what is the staging region", old, new)
+
+
 def test_every_signal_has_a_test_here():
     tests = [name for name in globals() if name.startswith("test_")]
     names = [signal.__name__ for table in TABLES for signal in table]

@@ -80,6 +80,9 @@ class Run:
                 if verb != "context":
                     hits = self._timed(db, name, verb, question, limit=limit)
                     self.quality.add(f"{name}, {title}", verb, measure(question, hits), question.held_out)
+                    if question.kind == "knowledge-update":
+                        newer = measures.newer_first(question, hits)
+                        self.quality.add(f"{name}, newer evidence first", verb, newer, question.held_out)
                     continue
                 context = self._timed(db, name, verb, question)
                 self.cost.add(name, "tokens in a context", context.stats.used_tokens)

@@ -16,6 +16,12 @@ def all_at_5(question: Question, hits: Sequence[knarr.Hit]) -> float:
     return float(set(question.sessions) <= set(sessions[:5]))
 
 
+def newer_first(question: Question, hits: Sequence[knarr.Hit]) -> float:
+    """For a fact that changed: the first of its evidence to be found is from the last session that has any."""
+    evidence = [hit for hit in hits if hit.message_id in question.relevant]
+    return float(bool(evidence) and evidence[0].session_id == question.last_session)
+
+
 def ndcg_at_10(question: Question, hits: Sequence[knarr.Hit]) -> float:
     def discounted(gains: Sequence[float]) -> float:
         return sum(gain / math.log2(rank + 2) for rank, gain in enumerate(gains[:10]))

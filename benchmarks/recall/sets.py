@@ -35,7 +35,11 @@ class Question:
     held_out: bool
     kind: str = ""
     at: datetime | None = None
-    sessions: tuple[str, ...] = ()
+    sessions: tuple[str, ...] = ()  # that hold the evidence, oldest first
+
+    @property
+    def last_session(self) -> str:
+        return self.sessions[-1]
 
 
 @dataclass(frozen=True)
@@ -72,8 +76,14 @@ def _chat(name: str, line: dict, held_out: bool) -> Corpus:
                 chat.add(said["role"], said["text"], speaker=said["speaker"], at=_time(said["at"]), id=said["id"])
             chat.commit()
 
+    def in_order(ids: list[str]) -> tuple[str, ...]:
+        began = {session["id"]: session["messages"][0]["at"] for session in line["sessions"] if session["messages"]}
+        return tuple(sorted(ids, key=began.__getitem__))
+
     questions = [
-        Question(q["text"], dict.fromkeys(q["evidence"], 1), held_out, q["kind"], _time(q["at"]), tuple(q["sessions"]))
+        Question(
+            q["text"], dict.fromkeys(q["evidence"], 1), held_out, q["kind"], _time(q["at"]), in_order(q["sessions"])
+        )
         for q in line["questions"]
     ]
     messages = {said["id"]: said["text"] for session in line["sessions"] for said in session["messages"]}

@@ -56,6 +56,10 @@ WANTS_SEVERAL = _cue(r"""
     \b(?:how\ many|total|all\ (?:the|of|my)|altogether|both|each|list|order\ of|between|compared?|first|or)\b
     | 哪些 | 所有 | [一总]共 | 分别
 """)
+ABOUT_THE_PAST = _cue(r"""
+    \b(?:before|previous(?:ly)?|former(?:ly)?|used\ to|at\ first|first|originally|initially|earlier|back\ then)\b
+    | ^\W*(?:\w+\ ){0,3}(?:did|was|were)\b | 以前 | 之前 | 原来 | 最初 | 当时
+""")
 ABOUT_THE_ASSISTANT = _cue(r"""
     \byou\ (?:\w+ed|said|told|gave|wrote|made|showed|found)\b | \b(?:did|do)\ you\ (?:say|recommend|suggest|mention)
     | \bour\ (?:previous|last|earlier)\b | \bwe\ (?:discussed|talked) | 你(?:之前|上次|说过|推荐|建议|提到)

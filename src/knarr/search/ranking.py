@@ -6,6 +6,7 @@ import numpy as np
 
 from knarr.index.pool import Array
 from knarr.index.rows import Sort
+from knarr.index.traits import Trait
 from knarr.search import cues, relevance, signals
 from knarr.search.evidence import Evidence
 
@@ -14,6 +15,9 @@ FALLOFF = 8.0
 # What each further message of one session costs, when the answer lies in several.
 REPEAT_COST = 0.2
 MOST_REPEATS = 4
+# A later statement goes first if it is within this of the best, and has this share of the words that the best has.
+LATEST_MARGIN = 1.3
+LATEST_SHARE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +55,9 @@ def rank(evidence: Evidence, further: dict[str, Array] | None = None) -> Ranking
     if REPEAT_COST and evidence.has_messages and cues.WANTS_SEVERAL.search(evidence.question.text):
         shares["diversity"] = -REPEAT_COST * _repeats(evidence, totals)
         totals += shares["diversity"]
+    if LATEST_MARGIN and evidence.has_messages and (lift := _latest_word(evidence, totals)) is not None:
+        shares["latest_word"] = lift
+        totals += lift
     order = np.argsort(-totals, kind="stable")
     scores = _chances_in_order(evidence, order) * np.exp((totals - totals[order[0]]) / FALLOFF)
     return Ranking(evidence, shares, order[np.argsort(-scores[order], kind="stable")], scores)
@@ -65,6 +72,25 @@ def _chances_in_order(evidence: Evidence, order: Array) -> Array:
         places = worst_first[sorts == sort]
         chances[places] = np.maximum.accumulate(chances[places])
     return chances
+
+
+def _latest_word(e: Evidence, totals: Array) -> Array | None:
+    """When someone answers a question in one session and again in a later one, things have probably changed."""
+    question = e.question
+    if question.periods or cues.WANTS_TIME.search(question.text) or cues.ABOUT_THE_PAST.search(question.text):
+        return None
+    best = int(np.argmax(np.where(e.is_message, totals, -np.inf)))
+    is_assistant = e.has(Trait.FROM_ASSISTANT)
+    says_as_much = (totals >= totals[best] - LATEST_MARGIN) & (e.shared_words >= LATEST_SHARE * e.shared_words[best])
+    is_later = (e.rows["at"] > e.rows["at"][best]) & (e.rows["node"] != e.rows["node"][best])
+    rivals = np.flatnonzero(says_as_much & is_later & e.is_message & (is_assistant == is_assistant[best]))
+    if not len(rivals):
+        return None
+    last_session = rivals[e.rows["node"][rivals] == e.rows["node"][rivals[np.argmax(e.rows["at"][rivals])]]]
+    latest = last_session[np.argmax(totals[last_session])]
+    lift = np.zeros(e.size)
+    lift[latest] = totals[best] - totals[latest] + 0.01
+    return lift
 
 
 def _repeats(evidence: Evidence, totals: Array) -> Array:
