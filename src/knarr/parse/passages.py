@@ -18,6 +18,7 @@ _MAX_PIECES = 220
 _MAX_CHARACTERS = 2000
 _WORTH_WEIGHING = 1100  # longer text seldom fits, and is joined up again if it does
 _MAX_HEADING_PIECES = 40
+_MAX_COLUMNS_PIECES = 60
 _SMALL_PIECES = 50  # a section or definition under this size joins a neighbour
 _MIN_CHARACTERS = 48  # keeps a heading with the text under it
 
@@ -39,6 +40,7 @@ class Part(NamedTuple):
     start: int
     path: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
+    columns: str = ""  # in a table, the header that each of its passages repeats
 
 
 @dataclass(slots=True)
@@ -68,11 +70,19 @@ def cut(text: str, parts: Sequence[Part] = ()) -> tuple[Passage, ...]:
         if part.start == end:
             continue
         heading, heading_size = _heading(part.path)
+        if part.columns:
+            heading = " > ".join(filter(None, (heading, _first_columns(part.columns))))
+            heading_size = count_word_pieces(heading)
         whole = _Piece(part.start, end, 0, _MAX_PIECES - heading_size, max(1, 8 - len(part.path)), heading)
         first = len(pieces)
         pieces.extend(_split(text, whole, 0))
         pieces[first].defines = part.defines
     return _passages(text, _join(text, pieces))
+
+
+def stays_whole(text: str) -> bool:
+    """Whether a block fits in one passage under any heading."""
+    return len(text) <= _WORTH_WEIGHING and count_word_pieces(text) <= _MAX_PIECES - _MAX_HEADING_PIECES
 
 
 def fits(text: str) -> bool:
@@ -89,6 +99,13 @@ def _heading(path: tuple[str, ...]) -> tuple[str, float]:
         heading = heading.partition(" > ")[2] or heading[: len(heading) * 2 // 3]
         size = count_word_pieces(heading)
     return heading, size
+
+
+def _first_columns(columns: str) -> str:
+    columns = columns[:_WORTH_WEIGHING]
+    while count_word_pieces(columns) > _MAX_COLUMNS_PIECES:
+        columns = columns[: len(columns) * 9 // 10]
+    return columns
 
 
 def _split(text: str, piece: _Piece, first_level: int) -> Iterator[_Piece]:

@@ -1,12 +1,13 @@
 """Read Markdown, reStructuredText and plain text: front matter, headings and the sections under them."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from knarr.parse.document import Document, Heading, Passage
 from knarr.parse.leads import LEAD_REACH, first_paragraph, first_sentence, shorten, without_markup
-from knarr.parse.passages import Part, cut, fits, plain_line_ends
+from knarr.parse.passages import Part, cut, fits, plain_line_ends, stays_whole
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w#\"'])(.{0,16000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 # Starting with a literal line end lets the search skip from line to line, which "^" would not.
@@ -16,6 +17,8 @@ _LANDMARK = re.compile(
     r"|(?P<rule>={2,}+|-{3,}+)[ \t]*+(?=\n|\Z))"
 )
 _ADORNMENT = re.compile(r"\n(([-=~^\"'`#*+_])\2{2,}+)[ \t]*+(?=\n|\Z)")
+# The rule under a table's header, and the rows below it.
+_TABLE_BODY = re.compile(r"\n(?=[^\n|]*+\|)[ |:]*+-[-| :]*+(?=\n)(?:\n(?!#)[^\n|]*+\|.*+)++\n*+")
 _MAX_TITLE = 120
 _SECTIONS_WITH_LEADS = 60  # an overview has no room for more
 
@@ -46,7 +49,8 @@ def parse_prose(text: str, *, restructured: bool = False) -> Document:
     if not title and titles and not first_paragraph(text[body : titles[0].start]):
         title = shorten(titles[0].words, _MAX_TITLE)
     lead = fields.get("description") or first_paragraph(text[body : body + LEAD_REACH])
-    return Document(text, "prose", cut(text, parts), _outline(text, titles, parts), lead, title)
+    passages = cut(text, _with_tables(text, parts))
+    return Document(text, "prose", passages, _outline(text, titles, parts), lead=lead, title=title)
 
 
 def without_front_matter(text: str) -> str:
@@ -134,6 +138,23 @@ def _parts(titles: list[_Title]) -> list[Part]:
         enclosing.append(title)
         parts.append(Part(title.start, tuple([outer.words for outer in enclosing])))
     return parts
+
+
+def _with_tables(text: str, sections: list[Part]) -> list[Part]:
+    """Make a part of each table that needs several passages, so that they all carry its header."""
+    if "|" not in text:
+        return sections
+    parts = {section.start: section for section in sections}
+    for body in _TABLE_BODY.finditer(text):
+        start = text.rfind("\n", 0, body.start()) + 1
+        if stays_whole(text[start : body.end()]):
+            continue
+        above = bisect_right(sections, start, key=lambda section: section.start)
+        path = sections[above - 1].path if above else ()
+        columns = ", ".join(filter(None, map(str.strip, text[start : body.start()].split("|"))))
+        parts[start] = Part(start, path, columns=columns)
+        parts.setdefault(body.end(), Part(body.end(), path))
+    return sorted(parts.values())
 
 
 def _outline(text: str, titles: list[_Title], parts: list[Part]) -> tuple[Heading, ...]:
