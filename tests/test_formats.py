@@ -137,6 +137,13 @@ def test_a_template_keeps_its_source(source):
     assert parse("page.html", source.encode()).text == source
 
 
+def test_escaped_json_is_searched_as_its_characters():
+    text = json.dumps({"name": "佐藤 José 🚢", "path": "C:\\u4f50\n"})
+    document = parse("a.json", text.encode())
+    assert document.text == text
+    assert document.passages[0].text == json.dumps(json.loads(text), ensure_ascii=False)
+
+
 def test_deep_nesting_keeps_its_words():
     assert "amber" in parse("a.html", b"<div><b>" * 2000 + b"amber").text
 

@@ -1,5 +1,6 @@
 """Cut JSON, YAML, XML and the like as they are written, giving each passage the keys that it sits under."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -13,10 +14,19 @@ _LINE = re.compile(
     re.MULTILINE,
 )
 _MAX_NESTING = 4
+# A character beyond ASCII and its controls, whole or as two halves. An escaped backslash is matched to pass over it.
+_ESCAPE = re.compile(r"\\\\|\\u(?:d[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}|(?!00[0-9]|d[89a-f])[\da-f]{4})", re.I | re.A)
 
 
 def parse_data(text: str) -> Document:
     return Document(text, "data", cut(text, () if fits(text) else list(_parts(text))))
+
+
+def unescaped(source: str) -> str:
+    """Spell out the characters that JSON writers escape, so that passages match the words that people type."""
+    if "\\u" not in source:
+        return source
+    return _ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"') if escape[0][1] == "u" else escape[0], source)
 
 
 def parse_delimited(text: str) -> Document:

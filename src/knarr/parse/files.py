@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from knarr.parse.code import parse_code
-from knarr.parse.data import parse_data, parse_delimited
+from knarr.parse.data import parse_data, parse_delimited, unescaped
 from knarr.parse.decoding import decode
 from knarr.parse.document import Document
 from knarr.parse.languages import GRAMMARS, OTHER_CODE
@@ -80,6 +80,8 @@ def _decoded(suffix: str, text: str | None) -> Document:
 
 def _as_written(suffix: str, text: str) -> Document:
     plain = plain_line_ends(text.removeprefix("\ufeff"))
+    if suffix in ("json", "jsonl", "ndjson"):
+        plain = unescaped(plain)
     if suffix in GRAMMARS or suffix in OTHER_CODE or plain.startswith("#!"):
         document = parse_code(plain, GRAMMARS.get(suffix))
     elif suffix in _NESTED_DATA:

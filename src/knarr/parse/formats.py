@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from knarr.parse.document import Document
 from knarr.parse.images import parse_image
+from knarr.parse.leads import first_full_paragraph
 from knarr.parse.limits import Unreadable
 from knarr.parse.notebooks import notebook_to_markdown
 from knarr.parse.pages import page_to_markdown
@@ -55,6 +56,8 @@ def from_text(kind: str, text: str, as_written: Callable[[], Document]) -> Docum
 def _document(kind: str, text: str) -> Document:
     # JSON can spell half a character, which could not be stored.
     document = parse_prose(text.replace("\r", " ").replace("\0", " ").encode(errors="replace").decode() + "\n")
+    if kind in ("page", "Word document"):
+        return replace(document, lead=first_full_paragraph(document.text) or document.lead)
     if kind not in ("table", "workbook"):
         return document
     lines = document.text[:20_000].split("\n")

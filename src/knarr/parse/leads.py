@@ -5,6 +5,7 @@ import re
 LEAD_REACH = 4000  # an introduction further in than this many characters is not one
 _MAX_LEAD = 600
 _MAX_SENTENCE = 160
+_MIN_FULL = 100
 
 _HIDDEN = re.compile(
     r"<!--.*?(?:-->|\Z)|<(style|script)\b.*?(?:</\1>|\Z)"
@@ -47,6 +48,12 @@ def first_paragraph(text: str) -> str:
         if any(map(str.isalpha, words)) and not is_legal_notice(words):
             return shorten(words, _MAX_LEAD)
     return ""
+
+
+def first_full_paragraph(text: str) -> str:
+    """In a converted document, the first paragraph is often a date, a byline or a label. Prefer one with sentences."""
+    paragraphs = map(first_paragraph, text[:LEAD_REACH].split("\n\n"))
+    return next((words for words in paragraphs if len(words) >= _MIN_FULL and _SENTENCE_END.search(words)), "")
 
 
 def first_sentence(text: str) -> str:

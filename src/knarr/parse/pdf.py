@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from knarr.parse import markdown
 from knarr.parse.document import Document
 from knarr.parse.layout import Span, page_to_blocks
+from knarr.parse.leads import first_full_paragraph
 from knarr.parse.limits import ENCRYPTED, Unreadable
 from knarr.parse.prose import parse_prose
 
@@ -47,7 +48,7 @@ def parse_pdf(data: bytes) -> Document:
     document = parse_prose(markdown.joined(blocks) + "\n")
     # "Page 1" is no title, but a heading that opens that page is.
     title = blocks[1].removeprefix("### ") if blocks[1].startswith("### ") else ""
-    return replace(document, title=title, problem=problem)
+    return replace(document, title=title, lead=first_full_paragraph(document.text) or document.lead, problem=problem)
 
 
 def scanned_pages(data: bytes) -> Iterator[tuple[int, bytes]]:
