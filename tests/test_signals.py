@@ -37,6 +37,8 @@ def ranks_above(db: knarr.Database, query: str, winner: str, loser: str) -> bool
 def decides(monkeypatch: pytest.MonkeyPatch) -> Callable[..., bool]:
     """Whether the order needs this signal. Those in `apart_from` would cause it too, and are off throughout."""
 
+    monkeypatch.setattr(ranking, "LATEST_MARGIN", 0)
+
     def switch_off(name: str) -> None:
         signal = getattr(signals, name)
         monkeypatch.setitem(next(table for table in TABLES if signal in table), signal, 0)

@@ -66,7 +66,7 @@ def test_a_module_of_constants_names_them():
 
 
 def test_a_binary_file_gives_its_kind_and_size():
-    assert summary("logo.png", b"\0" * 2500).abstract == "PNG image, 2.5 kB."
+    assert summary("logo.woff", b"\0" * 2500).abstract == "WOFF font, 2.5 kB."
 
 
 def test_a_long_outline_keeps_its_top_level_and_says_what_is_missing():

@@ -24,6 +24,8 @@ _BINARY_KINDS = {
 }
 # A key at the left margin of YAML, a table of TOML or INI, or a key at JSON's first indentation.
 _TOP_KEY = re.compile(r"^(?:([\w.-]+):(?=\s)|\[{1,2}([\w.:-]+)\]|(?: {2}|\t)\"([^\"\n]{1,40})\":)", re.MULTILINE)
+_TABLE_OR_FENCE = re.compile(r"^(?:\| ?---|```)", re.MULTILINE)
+_PAGE = re.compile(r"(?:Page|Slide) \d+")
 _LICENCE_NAME = re.compile(r"(?:LICEN[SC]E|COPYING)(?:-\w+)?(?:\.(?:md|txt|rst))?")
 _TEST = re.compile(r"(?:test_|[Tt]est(?=[A-Z]))(\w+)")
 _PACKAGE_SUMMARY = re.compile(r"Metadata-Version: .*?^Summary: ([^\n]+)", re.MULTILINE | re.DOTALL)
@@ -48,7 +50,7 @@ def summarise_file(name: str, document: Document, size: int) -> Summary:
         abstract = f"Package metadata: {package[1]}"
     elif name.endswith((".lock", "-lock.json")):
         abstract = f"Lock file, {_readable_size(size)}."
-    elif name.lower().endswith((".html", ".htm")):
+    elif name.lower().endswith((".html", ".htm")) and document.form == "code":
         abstract = _page_abstract(document)
     elif name.lower().endswith(".css"):
         abstract = _with_listing(document.lead, "Styles", _SELECTOR.findall(_opening(document)))
@@ -85,7 +87,8 @@ def _prose_abstract(name: str, document: Document) -> str:
     opening = _opening(document)
     body = without_front_matter(opening).strip()
     is_described = "\ndescription:" in opening.removesuffix(body)
-    if len(document.passages) <= 2 and len(body) <= MAX_ABSTRACT and not is_described:
+    is_note = len(document.passages) <= 2 and len(body) <= MAX_ABSTRACT and not _TABLE_OR_FENCE.search(body)
+    if is_note and not is_described:
         note = re.sub(r"^#+ +(.*)", r"\1:", body, flags=re.MULTILINE) if document.outline else body
         if not document.outline or note != body:
             return note.removesuffix(":")
@@ -93,7 +96,7 @@ def _prose_abstract(name: str, document: Document) -> str:
     introduction = lead if lead.lower().startswith(title.lower()) else ": ".join(filter(None, (title, lead)))
     if not is_described and len(introduction) < MAX_ABSTRACT * 0.6:
         parts = [heading.title for heading in document.outline[:80] if heading.depth <= 2 and heading.title != title]
-        return _with_listing(introduction, "Covers", parts)
+        return _with_listing(introduction, "Covers", [part for part in parts if not _PAGE.fullmatch(part)])
     return introduction
 
 

@@ -83,7 +83,8 @@ def _latest_word(e: Evidence, totals: Array) -> Array | None:
     is_assistant = e.has(Trait.FROM_ASSISTANT)
     says_as_much = (totals >= totals[best] - LATEST_MARGIN) & (e.shared_words >= LATEST_SHARE * e.shared_words[best])
     is_later = (e.rows["at"] > e.rows["at"][best]) & (e.rows["node"] != e.rows["node"][best])
-    rivals = np.flatnonzero(says_as_much & is_later & e.is_message & (is_assistant == is_assistant[best]))
+    tells = e.is_message & ~e.has(Trait.FROM_MACHINE) & (e.has(Trait.FIRST_PERSON) | ~e.has(Trait.ASKS))
+    rivals = np.flatnonzero(says_as_much & is_later & tells & (is_assistant == is_assistant[best]))
     if not len(rivals):
         return None
     last_session = rivals[e.rows["node"][rivals] == e.rows["node"][rivals[np.argmax(e.rows["at"][rivals])]]]
