@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
@@ -24,7 +25,7 @@ DIMENSIONS = 64
 class Request:
     path: str
     headers: Mapping[str, str]  # names in lower case
-    body: dict[str, Any]
+    body: dict[str, Any]  # in a form, a file is its name and its bytes
 
     @property
     def prompt(self) -> Any:
@@ -55,6 +56,11 @@ def failure(status: int, message: str = "scripted failure", headers: Mapping[str
     return Reply({"error": {"message": message}}, status, headers or {})
 
 
+def hears(text: str) -> Reply:
+    """A transcription."""
+    return Reply({"text": text})
+
+
 def vectors(rows: Sequence[Sequence[float]]) -> Reply:
     """Last first, since a client has to go by `index`."""
     data = [{"index": index, "embedding": row} for index, row in enumerate(rows)]
@@ -82,6 +88,15 @@ def _words(text: str) -> set[str]:
 def _word_counts(text: str, dimensions: int) -> list[float]:
     slots = [zlib.crc32(word.encode()) % dimensions for word in _words(text)]
     return [float(slots.count(slot)) for slot in range(dimensions)]
+
+
+def _form(media_type: str, sent: bytes) -> dict[str, Any]:
+    form = message_from_bytes(f"Content-Type: {media_type}\r\n\r\n".encode() + sent, policy=policy.HTTP)
+    fields = {}
+    for part in form.iter_parts():
+        data, file = part.get_payload(decode=True), part.get_filename()
+        fields[part.get_param("name", header="content-disposition")] = (file, data) if file else data.decode()
+    return fields
 
 
 class ScriptedServer:
@@ -129,7 +144,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
-        body = json.loads(self.rfile.read(int(headers["content-length"])))
+        sent, media_type = self.rfile.read(int(headers["content-length"])), headers["content-type"]
+        body = _form(media_type, sent) if media_type.startswith("multipart/") else json.loads(sent)
         reply = self._scripted.reply_to(Request(self.path, headers, body))
         if reply is SILENCE:
             self._scripted.stopped.wait()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from knarr.index import embedding
+from knarr.layers import model_texts
 from knarr.models.embedder import Model
 from knarr.settings import Settings
 from knarr.store import Store, watches
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from knarr.index.embedded import EmbeddedIndex
     from knarr.models.chat import Chat
     from knarr.models.rerankers import Reranker
+    from knarr.models.transcriber import Transcriber
 
 log = logging.getLogger("knarr")
 
@@ -33,12 +35,20 @@ class Engine:
         settings: Settings,
         chat: "Chat | None" = None,
         reranker: "Reranker | None" = None,
+        vision: "Chat | None" = None,
+        transcriber: "Transcriber | None" = None,
     ) -> None:
         self.store = Store(Sqlite(folder))
         self.settings = settings
         self.model = model
         self.chat = chat
         self.reranker = reranker
+        self.vision = vision
+        self.transcriber = transcriber
+        by_kind = {"describe": chat, "caption": vision, "transcribe": transcriber}
+        self.describers: dict[str, Chat | Transcriber] = {kind: each for kind, each in by_kind.items() if each}
+        if self.describers:
+            model_texts.adopt(self.store, self.describers, settings.monthly_tokens)
         self._indexes: dict[str, EmbeddedIndex] = {}
         self._indexes_lock = threading.Lock()
         self._touched_accounts: set[str] = set()
@@ -50,6 +60,7 @@ class Engine:
         handlers["refresh"] = self._refresh
         if model:
             handlers["embed"] = partial(self._embed, model)
+        handlers |= dict.fromkeys(self.describers, self._describe)
         self._kinds = tuple(handlers)
         self.workers = Workers(
             self.store,
@@ -72,7 +83,8 @@ class Engine:
 
     def runnable(self) -> list[str]:
         """The kinds of job that this process can run at the moment."""
-        return [kind for kind in self._kinds if kind != "embed" or not self.why_no_embedding()]
+        down = [kind for kind, describer in self.describers.items() if describer.endpoint.outage]
+        return [kind for kind in self._kinds if kind not in down and (kind != "embed" or not self.why_no_embedding())]
 
     def why_no_embedding(self) -> str:
         if self.model is None:
@@ -114,6 +126,18 @@ class Engine:
 
         for job in batch:
             refresh(self, job)
+
+    def _describe(self, batch: Sequence[Claim]) -> None:
+        for job in batch:
+            if job.kind == "describe":
+                from knarr.describing.summaries import describe
+
+                describe(self, job)
+            else:
+                from knarr.describing.media import find_words
+
+                find_words(self, job)
+        self._touched_accounts.add(batch[0].account)
 
     def _embed(self, model: Model, batch: Sequence[Claim]) -> None:
         embedding.embed_passages(self.store, model, batch)

@@ -41,7 +41,13 @@ def open(
     model = _model(models.embedder(configured) if isinstance(embedder, _Default) else embedder)
 
     engine = Engine(
-        folder, model, settings=configured, chat=models.chat(configured), reranker=models.reranker(configured)
+        folder,
+        model,
+        settings=configured,
+        chat=models.chat(configured),
+        reranker=models.reranker(configured),
+        vision=models.vision(configured),
+        transcriber=models.transcriber(configured),
     )
     try:
         return Database(engine, who)

@@ -1,6 +1,7 @@
 """Settings: one TOML file, overridden by `KNARR_*` variables."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from knarr.errors import Invalid
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 MOST_WORKERS = 256
-_LARGEST = {"workers": MOST_WORKERS, "embedder_dimensions": 65_536}
+_LARGEST = {"workers": MOST_WORKERS, "embedder_dimensions": 65_536, "monthly_tokens": 10**12}
 _LONGEST_TIMEOUT = 86_400
 _MAY_HOLD_CREDENTIALS = ("_key", "_url", "_extra_body")
 
@@ -30,6 +31,13 @@ class Settings(NamedTuple):
     llm_key: str = ""
     llm_extra_body: dict[str, Any] | None = None
     llm_timeout: float = 120.0
+    vision_model: str = ""
+    vision_url: str = ""
+    vision_key: str = ""
+    transcription_model: str = ""
+    transcription_url: str = ""
+    transcription_key: str = ""
+    monthly_tokens: int = 2_000_000
     reranker: str = ""
     reranker_url: str = ""
     reranker_key: str = ""
@@ -66,7 +74,7 @@ def _checked(name: str, value: object, origin: str) -> object:
     if name not in Settings._fields:
         raise Invalid(f"{origin} is not a setting. The settings are {', '.join(Settings._fields)}.")
     if largest := _LARGEST.get(name):
-        if str(value) not in map(str, range(1, largest + 1)):
+        if not re.fullmatch(r"[1-9][0-9]{0,12}", str(value)) or int(str(value)) > largest:
             raise Invalid(f"The setting {origin} must be a whole number from 1 to {largest}, not {value!r}.")
         return int(str(value))
     if name == "llm_timeout":

@@ -9,6 +9,7 @@ from knarr.engine import Engine
 from knarr.errors import Invalid, JobsFailed, NotFound, Timeout
 from knarr.results import Job, Status
 from knarr.store import Identity
+from knarr.store.jobs import MODEL_KINDS
 
 log = logging.getLogger("knarr")
 
@@ -47,7 +48,27 @@ def wait(engine: Engine, who: Identity, timeout: float | None, progress: Callabl
     engine.index(who.account).view()
     if engine.model and (reason := engine.why_no_embedding()):
         log.warning(reason)
+    for note in _why_models_wait(engine, who) if engine.describers else ():
+        log.warning(note)
     _raise_failures(engine, who, change, began)
+
+
+def _why_models_wait(engine: Engine, who: Identity) -> list[str]:
+    notes = []
+    with engine.store.read(who) as tx:
+        for kind in MODEL_KINDS:
+            left, held = tx.row("jobs.left_for_models", kinds=[kind])
+            describer = engine.describers.get(kind)
+            if describer is None:
+                reason = "no model is set for them"
+            elif held:
+                limit = engine.settings.monthly_tokens
+                reason = f"the limit of {limit:,} tokens a month is reached. Raise monthly_tokens to go on"
+            else:
+                reason = describer.endpoint.outage
+            if left and reason:
+                notes.append(f"{left:,} left to {kind}, waiting because {reason}.")
+    return notes
 
 
 def _raise_failures(engine: Engine, who: Identity, change: int, began: float) -> None:
@@ -89,7 +110,7 @@ def status(engine: Engine, who: Identity) -> Status:
         by_state = dict(tx.rows("jobs.count_by_state"))
         waiting = dict(tx.rows("jobs.count_nodes_by_kind"))
 
-    notes = [engine.why_no_embedding()]
+    notes = [engine.why_no_embedding(), *_why_models_wait(engine, who)]
     if engine.replaced_model and waiting.get("embed"):
         notes.append(engine.model_change_note)
     saved = files + directories

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 
 from knarr.errors import Error, Unavailable
+from knarr.models.failures import LimitReached
 from knarr.store import Store, jobs
 from knarr.store.access import NOBODY
 from knarr.store.jobs import Claim
@@ -19,8 +20,9 @@ MOST_DELAY_SECONDS = 0.5
 # How soon a job is noticed that another process queued or abandoned, or whose pause is over.
 POLL_SECONDS = 0.25
 PARALLEL_KINDS = {"embed"}
-# These wait on a network, and have a thread of their own so that they hold up nothing else.
-SLOW_KINDS = {"refresh", "describe"}
+# These wait on a network, and have threads of their own so that they hold up nothing else, nor each other.
+SLOW_KINDS = {"refresh"}
+MODEL_KINDS = set(jobs.MODEL_KINDS)
 LONGEST_CAUSE = 2000
 
 Handler = Callable[[Sequence[Claim]], None]
@@ -53,7 +55,9 @@ class Workers:
         self._presence = ExitStack()
         self._name: str | None = None
         self.progressed = threading.Condition()
-        lanes = [set(handlers) - SLOW_KINDS, *[PARALLEL_KINDS] * (count - 1), SLOW_KINDS]
+        lanes = [set(handlers) - SLOW_KINDS - MODEL_KINDS, *[PARALLEL_KINDS] * (count - 1), SLOW_KINDS]
+        if MODEL_KINDS & set(handlers):
+            lanes.append(MODEL_KINDS)
         self._threads = [
             threading.Thread(target=self._work, args=(lane, number == 0), name=f"knarr-{number}", daemon=True)
             for number, lane in enumerate(lanes)
@@ -158,9 +162,12 @@ class Workers:
                 jobs.finish(tx, batch)
                 return
             for job in batch:
-                (jobs.postpone if model_is_down or isinstance(error, Interrupted) else jobs.fail)(
-                    tx, job, _cause(error)
-                )
+                if isinstance(error, LimitReached):
+                    jobs.hold(tx, job, _cause(error), error.until)
+                elif model_is_down or isinstance(error, Interrupted):
+                    jobs.postpone(tx, job, _cause(error))
+                else:
+                    jobs.fail(tx, job, _cause(error))
 
     def _reclaim(self) -> bool:
         """Take back the claims of processes that have died."""

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from knarr.models.chat import Chat
     from knarr.models.endpoint import Endpoint
     from knarr.models.rerankers import Reranker
+    from knarr.models.transcriber import Transcriber
 
 EMBEDDING_TIMEOUT_SECONDS = 30.0
+TRANSCRIPTION_TIMEOUT_SECONDS = 600.0
 
 
 def embedder(settings: Settings) -> Embedder | None:
@@ -49,6 +51,24 @@ def chat(settings: Settings) -> "Chat | None":
     return Chat(endpoint, settings.llm_model, settings.llm_extra_body)
 
 
+def vision(settings: Settings) -> "Chat | None":
+    endpoint = _own_or_llm_endpoint(settings, "vision", settings.llm_timeout)
+    if endpoint is None:
+        return None
+    from knarr.models.chat import Chat
+
+    return Chat(endpoint, settings.vision_model, None if settings.vision_url else settings.llm_extra_body)
+
+
+def transcriber(settings: Settings) -> "Transcriber | None":
+    endpoint = _own_or_llm_endpoint(settings, "transcription", max(settings.llm_timeout, TRANSCRIPTION_TIMEOUT_SECONDS))
+    if endpoint is None:
+        return None
+    from knarr.models.transcriber import Transcriber
+
+    return Transcriber(endpoint, settings.transcription_model)
+
+
 def reranker(settings: Settings) -> "Reranker | None":
     if settings.reranker_url and not settings.reranker:
         raise Invalid("reranker_url is set, so set reranker to the name of a model on that server.")
@@ -61,6 +81,18 @@ def reranker(settings: Settings) -> "Reranker | None":
         return OnnxReranker(settings.reranker)
     endpoint = _endpoint("reranker_url", settings.reranker_url, settings.reranker_key, URGENT_TIMEOUT_SECONDS)
     return RemoteReranker(endpoint, settings.reranker)
+
+
+def _own_or_llm_endpoint(settings: Settings, prefix: str, timeout: float) -> "Endpoint | None":
+    """The LLM's key goes only to the LLM's URL."""
+    model, url, key = (getattr(settings, f"{prefix}_{name}") for name in ("model", "url", "key"))
+    if not model and not url:
+        return None
+    if not model or not (url or settings.llm_url):
+        raise Invalid(f"A {prefix} model needs {prefix}_model, and either {prefix}_url or llm_url.")
+    if url:
+        return _endpoint(f"{prefix}_url", url, key, timeout)
+    return _endpoint("llm_url", settings.llm_url, key or settings.llm_key, timeout)
 
 
 def _endpoint(setting: str, url: str, key: str, timeout: float) -> "Endpoint":

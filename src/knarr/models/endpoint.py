@@ -45,6 +45,11 @@ class Usage(NamedTuple):
     output_tokens: int = 0
 
 
+class _Payload(NamedTuple):
+    media_type: str
+    content: bytes
+
+
 class _Setback(Exception):
     """One attempt failed in a way that may pass."""
 
@@ -64,6 +69,7 @@ class Endpoint:
         # A server too slow for a waiting user may still do for background work, so urgent calls trip only their own.
         self._urgent_breaker = Breaker()
         self._lock = threading.Lock()
+        self._per_thread = threading.local()
         self._client: httpx2.Client | None = None
 
     def __repr__(self) -> str:
@@ -74,16 +80,37 @@ class Endpoint:
         """Why the server cannot be used just now, or ""."""
         return self._breaker.outage
 
+    @property
+    def last_tokens(self) -> tuple[int, int]:
+        """The input and output tokens that the server reported for this thread's last request."""
+        return getattr(self._per_thread, "tokens", (0, 0))
+
+    def pause(self, reason: str) -> None:
+        """Leave the server alone for a while, as after an outage."""
+        self._breaker.trip(reason)
+
     def post(self, route: str, body: Mapping[str, Any], shape: type[T], *, urgent: bool = False) -> T:
         """Send `body` to `route` under the URL. `urgent` says that a user is waiting: one attempt, and a short one."""
         try:
             content = msgspec.json.encode(body)
         except (TypeError, ValueError) as error:
             raise Invalid(f"The request for {self._address} cannot be written as JSON: {error}") from None
-        received = self._persist(route, content, urgent)
+        return self._reply_to(route, _Payload("application/json", content), shape, urgent)
+
+    def upload(self, route: str, fields: Mapping[str, str], file: tuple[str, bytes], shape: type[T]) -> T:
+        """Send a form with one file, given as its name and its bytes."""
+        import httpx2
+
+        form = httpx2.Request("POST", "", data=fields, files={"file": file})
+        return self._reply_to(route, _Payload(form.headers["Content-Type"], form.read()), shape, urgent=False)
+
+    def _reply_to(self, route: str, payload: _Payload, shape: type[T], urgent: bool) -> T:
+        self._per_thread.tokens = (0, 0)
+        received = self._persist(route, payload, urgent)
         try:
             reply = msgspec.json.decode(received)
-            self._count(0, *_tokens_in(reply))
+            self._per_thread.tokens = _tokens_in(reply)
+            self._count(0, *self.last_tokens)
             return msgspec.convert(reply, shape)
         except (ValueError, RecursionError, msgspec.MsgspecError) as error:
             raise self.unusable(f"it does not follow the protocol ({error}): {self._reason_in(received)}") from None
@@ -92,7 +119,7 @@ class Endpoint:
         """The error for a bad reply. `reason` may quote the server, since credentials are masked here."""
         return UnusableReply(f"The reply from {self._address} is unusable: {self._address.masked(reason)}")
 
-    def _persist(self, route: str, content: bytes, urgent: bool) -> bytes:
+    def _persist(self, route: str, payload: _Payload, urgent: bool) -> bytes:
         breaker = self._urgent_breaker if urgent else self._breaker
         timeout = min(self._timeout, URGENT_TIMEOUT_SECONDS) if urgent else self._timeout
         attempt = 0
@@ -101,7 +128,7 @@ class Endpoint:
             breaker.check()
             attempt += 1
             try:
-                return self._attempt(route, content, timeout)
+                return self._attempt(route, payload, timeout)
             except _Setback as setback:
                 reason, wait = f"{self._address} {setback}", setback.wait
             if urgent or attempt == retries.ATTEMPTS or wait > retries.LONGEST_WAIT_SECONDS:
@@ -110,8 +137,8 @@ class Endpoint:
             log.info("%s. Trying again.", reason)
             sleep(wait or retries.backoff(attempt))
 
-    def _attempt(self, route: str, content: bytes, timeout: float) -> bytes:
-        response, received = self._exchange(route, content, timeout)
+    def _attempt(self, route: str, payload: _Payload, timeout: float) -> bytes:
+        response, received = self._exchange(route, payload, timeout)
         status = response.status_code
         if response.is_success:
             return received
@@ -123,16 +150,17 @@ class Endpoint:
             raise _Setback(f"answered HTTP {status}: {reason.rstrip('.')}", retries.wait_asked_for(response.headers))
         raise Refused(refusal, status, reason)
 
-    def _exchange(self, route: str, content: bytes, timeout: float) -> "tuple[httpx2.Response, bytes]":
+    def _exchange(self, route: str, payload: _Payload, timeout: float) -> "tuple[httpx2.Response, bytes]":
         import httpx2
 
         client = self._connected()
         self._count(requests=1)
         limits = httpx2.Timeout(timeout, connect=min(timeout, CONNECT_TIMEOUT_SECONDS))
         deadline = monotonic() + timeout
+        url, headers = self._address.url(route), {"Content-Type": payload.media_type}
         received = bytearray()
         try:
-            with client.stream("POST", self._address.url(route), content=content, timeout=limits) as response:
+            with client.stream("POST", url, content=payload.content, headers=headers, timeout=limits) as response:
                 for chunk in response.iter_bytes():
                     received += chunk
                     if len(received) > MOST_REPLY_BYTES:
@@ -155,7 +183,7 @@ class Endpoint:
         with self._lock:
             if self._client is None:
                 self._client = httpx2.Client(
-                    headers={"Content-Type": "application/json", **self._address.headers},
+                    headers=self._address.headers,
                     follow_redirects=False,
                     # What is meant for this machine does not go through a proxy named in the environment.
                     mounts=dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
@@ -197,6 +225,8 @@ def _message_in(received: bytes) -> str:
 def _tokens_in(reply: object) -> tuple[int, int]:
     match reply:
         case {"usage": {"prompt_tokens": int(read), "completion_tokens": int(written)}}:
+            return read, written
+        case {"usage": {"input_tokens": int(read), "output_tokens": int(written)}}:
             return read, written
         case {"usage": {"prompt_tokens": int(read)} | {"total_tokens": int(read)}}:
             return read, 0

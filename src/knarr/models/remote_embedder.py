@@ -7,14 +7,13 @@ import msgspec
 
 from knarr.errors import Unavailable
 from knarr.models.endpoint import Endpoint
-from knarr.models.failures import Refused, TooLarge
+from knarr.models.failures import ABOUT_THE_SETUP, Refused, TooLarge
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 BATCH_SIZE = 10  # the most that DashScope takes
 _SHORTEST_TO_SPLIT = 32
-_ABOUT_THE_SETUP = (401, 402, 403, 404, 405, 501)
 
 
 class _Embedding(msgspec.Struct):
@@ -66,7 +65,7 @@ class RemoteEmbedder:
             reply = self.endpoint.post("embeddings", body, _Embeddings, urgent=urgent)
         except Refused as refusal:
             # A wrong key or URL is no fault of these texts: their jobs should wait, and search go on by words.
-            if refusal.status in _ABOUT_THE_SETUP:
+            if refusal.status in ABOUT_THE_SETUP:
                 raise Unavailable(str(refusal).rstrip(".")) from None
             raise
         ordered = sorted(reply.data, key=lambda each: each.index)

@@ -11,6 +11,10 @@ CONSOLIDATE = 0
 EMBED_MEMORIES = 100
 SUMMARISE = 400
 EMBED_RESOURCES = 500
+READ_MEDIA = 600
+DESCRIBE = 900
+
+MODEL_KINDS = ("describe", "caption", "transcribe")
 
 RETRY_PAUSES = (0.5, 2.0)
 MOST_CRASHES = 10
@@ -85,3 +89,9 @@ def fail(tx: Transaction, job: Claim, error: str) -> None:
 def postpone(tx: Transaction, job: Claim, reason: str) -> None:
     """Put back a job that is not to blame."""
     tx.run("jobs.fail", id=job.id, state="pending", attempts=0, due_at=0, error=reason)
+
+
+def hold(tx: Transaction, job: Claim, reason: str, until: float) -> None:
+    """Put off a job, and the account's others of its kind, which would meet the same limit."""
+    postpone(tx, job, reason)
+    tx.acting_as(job.who).run("jobs.hold", kind=job.kind, error=reason, until=until)

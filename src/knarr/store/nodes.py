@@ -59,6 +59,14 @@ class Body(NamedTuple):
     stamp: str | None = None
 
 
+class Provenance(NamedTuple):
+    """Who wrote a summary (a model, or "" for knarr's rules) and, for a directory, from how many children."""
+
+    writer: str = ""
+    children: int | None = None
+    sampled: int | None = None
+
+
 def find(tx: Transaction, uri: Uri) -> Node | None:
     access.check(tx.who, uri)
     row = tx.row("nodes.at", uri=str(uri))
@@ -145,10 +153,10 @@ def overview(tx: Transaction, node: Node) -> str | None:
     return text
 
 
-def set_summary(tx: Transaction, node: Node, abstract: str, overview: str) -> None:
+def set_summary(tx: Transaction, node: Node, abstract: str, overview: str, made: Provenance | None = None) -> None:
     if abstract != node.abstract:
         tx.run("nodes.set_abstract", id=node.id, abstract=abstract)
-    tx.run("nodes.set_overview", id=node.id, owner=node.owner, text=overview)
+    tx.run("nodes.set_overview", id=node.id, owner=node.owner, text=overview, **(made or Provenance())._asdict())
 
 
 def check_extent(depth: int, length: int) -> None:

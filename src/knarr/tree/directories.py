@@ -68,16 +68,16 @@ def ensure(tx: Transaction, uri: Uri, source: int | None = None) -> Node:
     parent = ensure(tx, uri.parent, source)
     node = nodes.create(tx, uri, parent.id, body)
     if not purpose(uri):
-        mark_stale(tx, node)
+        mark_stale(tx, node, changes=0)
         mark_stale(tx, parent)
     return node
 
 
-def mark_stale(tx: Transaction, directory: Node) -> None:
+def mark_stale(tx: Transaction, directory: Node, changes: int = 1) -> None:
     """Queue a new summary. Inside a session there is none to make: its working memory serves."""
     if not directory.address.session:
         priority = jobs.SUMMARISE - directory.depth
-        jobs.queue(tx, "summarise", directory.id, directory.owner, priority=priority)
+        jobs.queue(tx, "summarise", directory.id, directory.owner, priority=priority, cost=changes)
 
 
 def mkdir(store: Store, who: Identity, uri: Uri) -> None:

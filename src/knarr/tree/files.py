@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 
 from knarr import checks
 from knarr.errors import Conflict, Invalid
+from knarr.layers import model_texts
 from knarr.layers.extractive import Summary, summarise_file
+from knarr.layers.sampling import SKILL_FILE
 from knarr.parse import Document, parse
+from knarr.parse.decoding import decode
 from knarr.relations import references
 from knarr.results import Written
 from knarr.store import Identity, Store, Transaction, blobs, nodes, passages
 from knarr.store.blobs import Blob
-from knarr.store.nodes import Body, Node
+from knarr.store.nodes import Body, Node, Provenance
 from knarr.store.passages import Cut, Place
 from knarr.tree import directories
 from knarr.uri import Uri
@@ -59,12 +62,16 @@ def prepare(uri: Uri, content: str | bytes) -> Prepared:
 
 def put(tx: Transaction, uri: Uri, file: Prepared, *, source: int | None = None, stamp: str | None = None) -> Node:
     """Store a file over whatever file is at `uri`. The same content again is no change."""
+    with_words = _with_model_text(tx, uri, file)
+    file = with_words or file
     body = file.body._replace(source=source, stamp=stamp)
     node = nodes.find(tx, uri)
     if node and node.is_dir:
         raise Conflict(f"{uri} is a directory. Name a file inside it.")
     if node and (node.content, node.text, node.form) == (body.content, body.text, body.form):
         tx.run("nodes.set_source", id=node.id, source=source, stamp=stamp)
+        if with_words:  # it may have just been renamed
+            index(tx, node, file.cuts, Summary(body.abstract, file.overview))
         return node
 
     parent = directories.ensure(tx, uri.parent, source)
@@ -90,8 +97,29 @@ def put_unsearched(tx: Transaction, uri: Uri, text: str, abstract: str) -> Node:
 def index(tx: Transaction, node: Node, cuts: list[Cut], summary: Summary) -> None:
     """Store what derives from a file's content."""
     uri = node.address
-    nodes.set_summary(tx, node, summary.abstract, summary.overview)
+    _summarise(tx, node, summary, sum(len(cut.text) for cut in cuts))
     passages.replace(tx, node.id, Place(uri.owner, uri.peer, uri.kind, node.form, node.parent, uri.name), cuts, tx.now)
+
+
+def renew_summary(tx: Transaction, node: Node) -> None:
+    """Take up a model's summary of the file's present text, or ask for one."""
+    _summarise(tx, node, Summary(node.abstract, nodes.overview(tx, node) or ""), characters_in(tx, node))
+
+
+def characters_in(tx: Transaction, node: Node) -> int:
+    count: int = tx.value("layers.characters", id=node.id)
+    return count
+
+
+def take_model_text(tx: Transaction, node: Node) -> None:
+    """Make what a model saw or heard in a file its text. The file stays its source's, so a sync passes over it."""
+    file = _with_model_text(tx, node.address, Prepared(node.body, (), [], ""))
+    if file and file.body.text != node.text:
+        for blob in file.blobs:
+            blobs.put(tx, blob)
+        node = nodes.update(tx, node, file.body._replace(source=node.source, stamp=node.stamp))
+        index(tx, node, file.cuts, Summary(file.body.abstract, file.overview))
+        directories.mark_stale(tx, nodes.get(tx, node.address.parent))
 
 
 def write(store: Store, who: Identity, uri: Uri, content: str | bytes, mode: str, if_version: int | None) -> Written:
@@ -122,6 +150,23 @@ def stored_content(tx: Transaction, node: Node) -> str | bytes:
     return data.decode() if node.text == node.content else data
 
 
+def _summarise(tx: Transaction, node: Node, by_rules: Summary, characters: int) -> None:
+    summary, writer = model_texts.for_file(tx, node, by_rules, characters)
+    nodes.set_summary(tx, node, summary.abstract, summary.overview, Provenance(writer))
+    if summary.abstract != node.abstract or node.name == SKILL_FILE:  # which is its folder's overview
+        directories.mark_stale(tx, nodes.get(tx, node.address.parent))
+
+
+def _with_model_text(tx: Transaction, uri: Uri, file: Prepared) -> Prepared | None:
+    """The file with the words that a model has found for its bytes, if any."""
+    written = model_texts.media_job(uri.name) and model_texts.get(tx, model_texts.media_key(file.body.content))
+    if not written or not written.text:
+        return None
+    words = prepare(uri.parent / "words.md", written.text)
+    body = file.body._replace(form=words.body.form, text=words.body.text, abstract=words.body.abstract)
+    return replace(file, body=body, blobs=file.blobs + words.blobs, cuts=words.cuts, overview=words.overview)
+
+
 def _check_expected(uri: Uri, existing: Node | None, mode: str, if_version: int | None) -> None:
     if existing and mode == "create":
         raise Conflict(f'{uri} exists already. Use mode="replace" or "append" to change it.')
@@ -136,7 +181,7 @@ def _appended(tx: Transaction, node: Node, addition: str | bytes) -> str | bytes
         return (before.encode() if isinstance(before, str) else before) + addition
     if isinstance(before, str):
         return before + addition
-    if node.text is None:
+    if node.text is None or model_texts.media_job(node.name) or decode(before) is None:
         raise Invalid(f"{node.uri} is not text, so only bytes can be appended to it.")
     if _is_utf8(before):
         return before + addition.encode()  # its line ends and byte-order mark stay

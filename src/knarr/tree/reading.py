@@ -4,14 +4,15 @@ from datetime import UTC, datetime
 
 from knarr import checks
 from knarr.errors import Invalid, NotFound
-from knarr.layers import sampling
+from knarr.layers import freshness, sampling
 from knarr.results import Revision, Stat
 from knarr.store import Transaction, access, blobs, messages, nodes
 from knarr.store.nodes import Node
 from knarr.tree import directories, transcripts
 from knarr.uri import Uri, split_lines
 
-LAYER_FILES = (".abstract.md", ".overview.md")
+# The hidden files of a directory. The first two stand at their levels, L0 and L1.
+LAYER_FILES = (".abstract.md", ".overview.md", ".relations.json")
 LAYER = "layer"
 
 Lines = tuple[int, int]
@@ -30,7 +31,7 @@ def locate(tx: Transaction, uri: Uri) -> tuple[Node, Lines | None]:
 
 
 def layer_file(tx: Transaction, directory: Node, name: str) -> Node:
-    """A directory's L0 or L1 as a file. It has no row, and borrows its directory's id."""
+    """A directory's L0, L1 or links as a file. It has no row, and borrows its directory's id."""
     node = directory._replace(uri=str(directory.address / name), form=LAYER, depth=directory.depth + 1)
     return node._replace(size=len(text_of(tx, node).encode()))
 
@@ -58,7 +59,7 @@ def text_of(tx: Transaction, node: Node) -> str:
     if node.form == nodes.TRANSCRIPT:
         return transcripts.render(transcripts.messages_in(tx, node))
     if node.form == LAYER:
-        return (abstract if node.name == ".abstract.md" else overview)(tx, node.address.parent)
+        return _layer_text(tx, nodes.get(tx, node.address.parent), node.name)
     if node.is_dir:
         raise Invalid(f"{node.uri} is a directory. Use ls or overview to see what is in it.")
     return f"[{node.abstract} It has no text; download gives its bytes.]"
@@ -75,6 +76,13 @@ def overview(tx: Transaction, uri: Uri) -> str:
         return stored
     # A directory whose turn has not come yet is summarised on the spot.
     return sampling.summarise(tx, node, directories.purpose(uri)).overview if node.is_dir else node.abstract
+
+
+def freshness_of(tx: Transaction, uri: Uri) -> freshness.Freshness:
+    node, _ = locate(tx, uri)
+    if node.form == LAYER:
+        node = nodes.get(tx, node.address.parent)
+    return freshness.of(tx, node, directories.purpose(node.address))
 
 
 def stat(tx: Transaction, uri: Uri) -> Stat:
@@ -111,6 +119,15 @@ def history(tx: Transaction, uri: Uri) -> list[Revision]:
 
 def utc(timestamp: float) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC)
+
+
+def _layer_text(tx: Transaction, directory: Node, name: str) -> str:
+    if name == ".relations.json":
+        from knarr.relations import links
+
+        return links.as_json(tx, directory)
+    text = (abstract if name == ".abstract.md" else overview)(tx, directory.address)
+    return freshness.front_matter(freshness_of(tx, directory.address)) + text
 
 
 def _text_at(tx: Transaction, uri: Uri, version: int) -> str:

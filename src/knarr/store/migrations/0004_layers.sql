@@ -3,6 +3,9 @@ ALTER TABLE overviews ADD COLUMN writer TEXT NOT NULL DEFAULT '';
 ALTER TABLE overviews ADD COLUMN children INTEGER;
 ALTER TABLE overviews ADD COLUMN sampled INTEGER;
 
+-- A held job is pending, but nobody waits for it: the limit on spending has put it off until its `due_at`.
+ALTER TABLE jobs ADD COLUMN held BOOLEAN NOT NULL DEFAULT FALSE;
+
 -- The roots below which nothing is summarised.
 CREATE TABLE vectors_only (
     node    INTEGER PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,

@@ -15,7 +15,7 @@ WHERE state = 'pending' AND kind IN (:kinds) AND due_at <= :now AND change <= co
 ORDER BY priority, id LIMIT :limit;
 
 -- name: claim
-UPDATE jobs SET state = 'running', worker = :worker WHERE id IN (:ids);
+UPDATE jobs SET state = 'running', worker = :worker, held = FALSE WHERE id IN (:ids);
 
 -- name: finish
 DELETE FROM jobs WHERE id IN (:ids) AND again IS NULL;
@@ -30,6 +30,16 @@ SET state = CASE WHEN again IS NULL THEN :state ELSE 'pending' END, worker = NUL
     attempts = attempts + :attempts, due_at = :due_at, error = :error
 WHERE id = :id;
 
+-- name: hold
+UPDATE jobs SET held = TRUE, due_at = :until, error = :error WHERE state = 'pending' AND account = :account AND kind = :kind;
+
+-- name: release_held
+UPDATE jobs SET held = FALSE, due_at = 0 WHERE state = 'pending' AND held;
+
+-- name: left_for_models
+SELECT count(*), count(*) FILTER (WHERE held AND due_at > :now) FROM jobs
+WHERE state IN ('pending', 'running') AND VISIBLE(jobs) AND kind IN (:kinds);
+
 -- name: workers
 SELECT DISTINCT worker FROM jobs WHERE state = 'running';
 
@@ -41,11 +51,13 @@ WHERE state = 'running' AND worker = :worker;
 
 -- name: unfinished
 SELECT count(*), coalesce(sum(cost), 0) FROM jobs
-WHERE state IN ('pending', 'running') AND VISIBLE(jobs) AND kind IN (:kinds) AND change <= :change;
+WHERE state IN ('pending', 'running') AND VISIBLE(jobs) AND kind IN (:kinds) AND change <= :change
+  AND NOT (held AND due_at > :now);
 
 -- name: any_unfinished
 SELECT 1 FROM jobs
-WHERE state IN ('pending', 'running') AND VISIBLE(jobs) AND kind IN (:kinds) AND change <= :change LIMIT 1;
+WHERE state IN ('pending', 'running') AND VISIBLE(jobs) AND kind IN (:kinds) AND change <= :change
+  AND NOT (held AND due_at > :now) LIMIT 1;
 
 -- name: list
 SELECT j.id, j.kind, n.uri, j.state, j.attempts, j.error FROM jobs j JOIN nodes n ON n.id = j.node

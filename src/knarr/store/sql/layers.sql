@@ -15,7 +15,7 @@ SELECT writer, children, sampled FROM overviews WHERE VISIBLE(overviews) AND nod
 
 -- name: unreflected
 -- The cost of a job to summarise counts the changes that asked for it.
-SELECT count(*), coalesce(sum(j.cost), 0) FROM jobs j CROSS JOIN nodes n
+SELECT coalesce(sum(j.cost), 0) FROM jobs j CROSS JOIN nodes n
 WHERE j.kind = 'summarise' AND j.account = :account AND j.owner = :owner AND n.id = j.node
   AND (n.id = :id OR (n.uri > :prefix AND n.uri < :beyond));
 
@@ -24,7 +24,7 @@ UPDATE jobs SET cost = cost - :cost WHERE id = :id AND cost >= :cost;
 
 -- name: is_unsettled
 SELECT 1 FROM jobs j CROSS JOIN nodes n
-WHERE j.state IN ('pending', 'running') AND j.priority <= :priority AND j.kind = 'summarise' AND VISIBLE(j)
+WHERE j.state IN ('pending', 'running') AND j.kind = 'summarise' AND VISIBLE(j)
   AND n.id = j.node AND n.uri > :prefix AND n.uri < :beyond
 LIMIT 1;
 
@@ -36,6 +36,9 @@ INSERT INTO model_texts (account, key, model, text) VALUES (:account, :key, :mod
 
 -- name: described_content
 SELECT n.content FROM nodes n JOIN overviews o ON o.node = n.id WHERE VISIBLE(n) AND o.writer <> '';
+
+-- name: characters
+SELECT coalesce(sum(length(text)), 0) FROM passages WHERE node = :id;
 
 -- name: spend
 INSERT INTO spend (account, month, purpose, calls, input_tokens, output_tokens)

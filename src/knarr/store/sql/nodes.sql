@@ -53,8 +53,10 @@ UPDATE nodes SET abstract = :abstract WHERE account = :account AND id = :id;
 SELECT text FROM overviews WHERE VISIBLE(overviews) AND node = :id;
 
 -- name: set_overview
-INSERT INTO overviews (node, account, owner, text) VALUES (:id, :account, :owner, :text)
-ON CONFLICT (node) DO UPDATE SET text = excluded.text;
+INSERT INTO overviews (node, account, owner, text, writer, children, sampled)
+VALUES (:id, :account, :owner, :text, :writer, :children, :sampled)
+ON CONFLICT (node) DO UPDATE
+SET text = excluded.text, writer = excluded.writer, children = excluded.children, sampled = excluded.sampled;
 
 -- name: move
 UPDATE nodes
