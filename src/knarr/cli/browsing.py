@@ -1,11 +1,12 @@
 """Commands that look at the tree."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from knarr.cli import wording
-from knarr.cli.app import command
+from knarr.cli.app import Command, command
 from knarr.database import Database
 from knarr.results import Entry, Listing, Match, Revision, Stat
 
@@ -13,28 +14,41 @@ limit_option = click.option("--limit", type=int, help="Show at most this many.")
 under_option = click.option("--under", metavar="URI", help="Look only below this address.")
 
 
+def filter_options(function: Command) -> Command:
+    for decorate in (
+        click.option("--until", metavar="TIME", help="Only what is no newer than this."),
+        click.option("--since", metavar="TIME", help="Only what is no older than this: 2026-03-01, 2h or 7d."),
+        click.option("--tag", "tags", multiple=True, metavar="KEY=VALUE", help="Only with this tag. Can be repeated."),
+        click.option("--kind", multiple=True, help="Only resource, memory or skill. Can be repeated."),
+    ):
+        function = decorate(function)
+    return function
+
+
 @command(wording.listing)
 @click.argument("uri", required=False)
-@click.option("-a", "--hidden", is_flag=True, help="Also list .abstract.md and .overview.md.")
+@click.option("-a", "--hidden", is_flag=True, help="Also list .abstract.md, .overview.md and .relations.json.")
 @limit_option
-def ls(db: Database, uri: str | None, hidden: bool, limit: int | None) -> Listing[Entry]:
+@filter_options
+def ls(db: Database, **options: Any) -> Listing[Entry]:
     """List a directory, with each entry's abstract.
 
     Example: knarr ls viking://resources
     """
-    return db.ls(uri, hidden=hidden, limit=limit)
+    return db.ls(**options)
 
 
 @command(wording.tree)
 @click.argument("uri", required=False)
 @click.option("--depth", type=int, help="Go at most this many levels down.")
 @limit_option
-def tree(db: Database, uri: str | None, depth: int | None, limit: int | None) -> Listing[Entry]:
+@filter_options
+def tree(db: Database, **options: Any) -> Listing[Entry]:
     """List everything below a directory.
 
     Example: knarr tree viking://resources/billing --depth 2
     """
-    return db.tree(uri, depth=depth, limit=limit)
+    return db.tree(**options)
 
 
 @command(wording.addresses)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from knarr.cli.app import Command, command, note
-from knarr.cli.browsing import under_option
+from knarr.cli.browsing import filter_options, under_option
 from knarr.cli.wording import WIDTH, one_line
 from knarr.database import Database
 from knarr.uri import with_lines
@@ -24,7 +24,7 @@ def question(function: Command) -> Command:
     for decorate in (
         click.option("--min-score", type=float, help="Leave out what scores less, from 0 to 1."),
         click.option("--now", type=datetime.fromisoformat, metavar="TIME", help='What "last week" counts from.'),
-        click.option("--kind", multiple=True, help="Only resource, memory or skill. Can be repeated."),
+        filter_options,
         click.option("--peer", help="Leave out what is about other projects or parties."),
         under_option,
         click.argument("query"),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from knarr import checks
 from knarr.facade.base import Facade
-from knarr.results import Kind
+from knarr.relations.filters import Filter, Kinds, Tags, When
 from knarr.search.query import MAX_HITS, RELEVANT, Query
 
 if TYPE_CHECKING:
@@ -22,17 +22,22 @@ class Searching(Facade):
         now: datetime | None = None,
         *,
         peer: str | None = None,
-        kind: Kind | Iterable[Kind] | None = None,
+        kind: Kinds = None,
+        tags: Tags = None,
+        since: When = None,
+        until: When = None,
         level: int | Iterable[int] = 2,
         min_score: float = 0.0,
     ) -> "Hits":
         """The best files and messages for a question in plain words, each with its best passage.
 
         `now` anchors "last week". Levels 0 and 1 give directories, by their abstracts and their overviews.
+        A hit has all the `tags` (`key=value`). `since` and `until` take a time, a date or an age such as "2h".
         """
         from knarr.search import finding
 
-        asked = Query.checked(query, self._under(under), now=now, peer=peer, kind=kind, min_score=min_score)
+        only = Filter.checked(kind, tags, since, until, now)
+        asked = Query.checked(query, self._under(under), now=now, peer=peer, only=only, min_score=min_score)
         levels = [checks.number("level", each, 0, 2) for each in checks.one_or_many(level)]
         return finding.find(self._engine, self._who, asked, checks.number("limit", limit, 1, MAX_HITS), levels)
 
@@ -45,7 +50,10 @@ class Searching(Facade):
         *,
         session: str | None = None,
         peer: str | None = None,
-        kind: Kind | Iterable[Kind] | None = None,
+        kind: Kinds = None,
+        tags: Tags = None,
+        since: When = None,
+        until: When = None,
         min_score: float = 0.0,
         parent_share: float = 0.3,
         rerank: bool = True,
@@ -56,8 +64,8 @@ class Searching(Facade):
         """
         from knarr.search import searching
 
-        place = self._under(under)
-        asked = Query.checked(query, place, now=now, peer=peer, session=session, kind=kind, min_score=min_score)
+        place, only = self._under(under), Filter.checked(kind, tags, since, until, now)
+        asked = Query.checked(query, place, now=now, peer=peer, session=session, only=only, min_score=min_score)
         checks.number("limit", limit, 1, MAX_HITS)
         return searching.search(
             self._engine, self._who, asked, limit, checks.share("parent_share", parent_share), rerank
@@ -72,7 +80,10 @@ class Searching(Facade):
         peer: str | None = None,
         now: datetime | None = None,
         under: str | None = None,
-        kind: Kind | Iterable[Kind] | None = None,
+        kind: Kinds = None,
+        tags: Tags = None,
+        since: When = None,
+        until: When = None,
         min_score: float = RELEVANT,
         purpose: Literal["chat", "coding"] | None = None,
         quotas: Mapping[str, int] | None = None,
@@ -88,8 +99,8 @@ class Searching(Facade):
         from knarr.context import gathering
         from knarr.context.options import Options
 
-        place = self._under(under)
-        asked = Query.checked(query, place, now=now, peer=peer, session=session, kind=kind, min_score=min_score)
+        place, only = self._under(under), Filter.checked(kind, tags, since, until, now)
+        asked = Query.checked(query, place, now=now, peer=peer, session=session, only=only, min_score=min_score)
         options = Options.checked(
             max_tokens,
             purpose=purpose,

@@ -22,7 +22,7 @@ from knarr.index.words import WordIndex, WordWriter
 from knarr.store import Identity, Store, Transaction
 
 # Raise this when the files or the analysis of words change, and every index is built again.
-LAYOUT = 2
+LAYOUT = 3
 READ_BATCH = 2000
 # Dropped rows stay in the files until they are both this many and the majority.
 MOST_DROPPED = 20_000
@@ -151,7 +151,7 @@ def _append(generation: _Generation, words: WordWriter, state: _State, batch: li
     added, codes = [], array("I")
     for number, passage in enumerate(batch, state.rows):
         entry = entry_of(passage, first_term=state.terms + len(codes))
-        words.add(number, entry.filters, entry.terms)
+        words.add(number, entry.filters, entry.terms, passage.at if passage.message else None)
         codes.extend(term_codes(entry.terms))
         added.append(entry.row)
     generation.terms.first(state.terms + len(codes), grow=True)[state.terms :] = codes

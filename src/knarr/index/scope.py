@@ -22,7 +22,23 @@ class Condition:
         return np.isin(column, self.values, invert=self.negated)
 
 
-Scope = tuple[Condition, ...]
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A message was said within these times, in seconds since 1970. The passages of files all pass."""
+
+    since: float
+    until: float
+
+    @property
+    def column(self) -> list[str]:
+        return ["message", "at"]
+
+    def holds_for(self, columns: NDArray[Any]) -> NDArray[Any]:
+        holds: NDArray[Any] = (columns["message"] == 0) | (self.since <= columns["at"]) & (columns["at"] <= self.until)
+        return holds
+
+
+Scope = tuple[Condition | Said, ...]
 
 COLUMNS = ("owner", "peer", "kind", "form", "folder", "node")
 

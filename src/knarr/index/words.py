@@ -1,5 +1,6 @@
 """The word index: tantivy finds the passages with the best BM25."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ import tantivy
 from numpy.typing import NDArray
 from tantivy import Occur, Query
 
-from knarr.index.scope import COLUMNS, Scope
+from knarr.index.scope import COLUMNS, Said, Scope
 
 WRITER_BYTES = 48_000_000
 
@@ -20,6 +21,7 @@ def _schema() -> tantivy.Schema:
     builder.add_integer_field("row", indexed=True, fast=True)
     for column in COLUMNS:
         builder.add_integer_field(column, indexed=True)
+    builder.add_float_field("said", indexed=True, fast=True)  # only messages have it
     builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")  # they come analysed
     return builder.build()
 
@@ -54,11 +56,13 @@ class WordWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, row: int, columns: Iterable[int], terms: Iterable[str]) -> None:
+    def add(self, row: int, columns: Iterable[int], terms: Iterable[str], said: float | None) -> None:
         document = tantivy.Document()
         document.add_integer("row", row)
         for column, value in zip(COLUMNS, columns, strict=True):
             document.add_integer(column, value)
+        if said is not None:
+            document.add_float("said", said)
         document.add_text("terms", " ".join(terms))
         self._writer.add_document(document)
 
@@ -88,5 +92,12 @@ class WordSearcher:
 
 def _filters(scope: Scope) -> Iterator[tuple[Occur, Query]]:
     for condition in scope:
-        members = Query.const_score_query(Query.term_set_query(SCHEMA, condition.column, condition.values), 0.0)
-        yield Occur.MustNot if condition.negated else Occur.Must, members
+        if isinstance(condition, Said):
+            for first, last in ((-math.inf, condition.since), (condition.until, math.inf)):
+                yield (
+                    Occur.MustNot,
+                    Query.range_query(SCHEMA, "said", tantivy.FieldType.Float, first, last, False, False),
+                )
+        else:
+            members = Query.const_score_query(Query.term_set_query(SCHEMA, condition.column, condition.values), 0.0)
+            yield Occur.MustNot if condition.negated else Occur.Must, members

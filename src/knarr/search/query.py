@@ -1,12 +1,10 @@
 """What a caller asks, checked once for `find`, `search` and `context`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import get_args
 
 from knarr import checks
-from knarr.results import Kind
+from knarr.relations.filters import Filter
 from knarr.uri import Uri, check_name
 
 MAX_CHARACTERS = 100_000
@@ -22,8 +20,12 @@ class Query:
     now: datetime
     peer: str | None = None
     session: str | None = None
-    kinds: tuple[str, ...] = ()
+    only: Filter = field(default_factory=Filter)
     min_score: float = 0.0
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return self.only.kinds
 
     @classmethod
     def checked(
@@ -34,7 +36,7 @@ class Query:
         now: datetime | None,
         peer: str | None,
         session: str | None = None,
-        kind: str | Iterable[str] | None = None,
+        only: Filter | None = None,
         min_score: float = 0.0,
     ) -> "Query":
         return cls(
@@ -43,6 +45,6 @@ class Query:
             now=checks.moment("now", now),
             peer=None if peer is None else check_name("The peer", peer),
             session=None if session is None else check_name("The session id", session),
-            kinds=tuple(checks.choice("kind", each, get_args(Kind)) for each in checks.one_or_many(kind)),
+            only=only or Filter(),
             min_score=checks.share("min_score", min_score),
         )

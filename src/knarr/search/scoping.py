@@ -1,6 +1,7 @@
 """Turns who is asking, and where, into the scope that an index applies."""
 
-from knarr.index.scope import Condition, Scope, one_of
+from knarr.index.scope import Condition, Said, Scope, one_of
+from knarr.relations.filters import Tagged
 from knarr.search.query import Query
 from knarr.store import Transaction, nodes
 from knarr.store.nodes import Node
@@ -9,13 +10,20 @@ from knarr.uri import ROOT
 
 def scope_of(tx: Transaction, query: Query) -> Scope:
     """With a peer, what is about other peers is left out. Without one, nothing is."""
-    conditions = [one_of("owner", *tx.who.owners)]
+    conditions: list[Condition | Said] = [one_of("owner", *tx.who.owners)]
     if query.peer:
         conditions.append(one_of("peer", "", query.peer))
     if query.kinds:
         conditions.append(one_of("kind", *query.kinds))
     if query.under != ROOT:
         conditions.append(inside(tx, nodes.get(tx, query.under)))
+    if query.only.tags:
+        folders, exceptions = Tagged(tx, dict(query.only.tags)).folders_and_exceptions()
+        conditions += [Condition("folder", tuple(folders)), Condition("node", tuple(exceptions), negated=True)]
+    if query.only.is_timed:
+        # An edit leaves a file's other passages as old as they were, so the store has to say when the file changed.
+        changed = tx.column("relations.changed_between", since=query.only.since, until=query.only.until)
+        conditions += [Condition("node", tuple(changed)), Said(query.only.since, query.only.until)]
     return tuple(conditions)
 
 

@@ -51,7 +51,9 @@ def of(searcher: Searcher, query: Query) -> Situation:
         situation = Situation(query, node.id, tuple(recent), _parsed(_working_memory(tx, node.id)))
 
     sees_sessions = query.under.contains(home(tx.who.user) / "sessions") and "memory" in (query.kinds or ["memory"])
-    if sees_sessions and cues.RESUMES.search(query.text) and (session := _session_meant(searcher, situation)):
+    # Resumed work is given whole, which a filter on tags or time would not allow.
+    may_resume = sees_sessions and not query.only.tags and not query.only.is_timed
+    if may_resume and cues.RESUMES.search(query.text) and (session := _session_meant(searcher, situation)):
         progress = _working_memory(tx, session)
         resumed = [*progress, *_rules(tx, session, _parsed(progress)), *_last_words(tx, session, situation.session)]
         return replace(situation, working_memory=_parsed(progress) or situation.working_memory, resumed=tuple(resumed))

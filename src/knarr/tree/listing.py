@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from knarr import checks
 from knarr.errors import Invalid
+from knarr.relations.filters import Filter
 from knarr.results import Entry, Listing
 from knarr.store import Transaction, nodes
 from knarr.store.nodes import Node
@@ -11,18 +12,19 @@ from knarr.tree import reading
 from knarr.uri import MAX_DEPTH, SCHEME, Uri, home
 
 
-def ls(tx: Transaction, uri: Uri, hidden: bool, limit: int | None, offset: int) -> Listing[Entry]:
+def ls(tx: Transaction, uri: Uri, hidden: bool, only: Filter, limit: int | None, offset: int) -> Listing[Entry]:
     directory = _directory(tx, uri)
     found = nodes.children(tx, directory)
     if hidden:
         taken = {node.name for node in found}
         found += [reading.layer_file(tx, directory, name) for name in reading.LAYER_FILES if name not in taken]
-    return _page(sorted(found, key=lambda node: (not node.is_dir, node.uri)), limit, offset)
+    return _page(sorted(only.apply(tx, found), key=lambda node: (not node.is_dir, node.uri)), limit, offset)
 
 
-def tree(tx: Transaction, uri: Uri, depth: int | None, limit: int | None, offset: int) -> Listing[Entry]:
+def tree(tx: Transaction, uri: Uri, depth: int | None, only: Filter, limit: int | None, offset: int) -> Listing[Entry]:
     levels = MAX_DEPTH if depth is None else checks.number("depth", depth, 1)
-    return _page(sorted(nodes.below(tx, _directory(tx, uri), levels), key=_depth_first), limit, offset)
+    found = only.apply(tx, nodes.below(tx, _directory(tx, uri), levels))
+    return _page(sorted(found, key=_depth_first), limit, offset)
 
 
 def glob(tx: Transaction, pattern: str, under: Uri, limit: int | None, offset: int) -> Listing[Entry]:

@@ -2,6 +2,7 @@
 
 from knarr.errors import Conflict, Invalid
 from knarr.layers.extractive import Summary
+from knarr.relations import captions, links, mentions, paths, references, tags
 from knarr.store import Identity, Store, Transaction, nodes, passages
 from knarr.store.nodes import Node
 from knarr.tree import directories, files, reading
@@ -22,10 +23,16 @@ def mv(store: Store, who: Identity, old: Uri, new: Uri, overwrite: bool) -> None
         moved = nodes.get(tx, new)
         if moved.is_dir:
             directories.mark_stale(tx, moved)
+        subtree = [moved, *nodes.below(tx, moved)]
         if not moved.is_dir or _changes_standing(old, new):
-            for each in [moved, *nodes.below(tx, moved)]:
+            for each in subtree:
                 if not each.is_dir:
                     _index_anew(tx, each, Uri(old.parts + each.address.parts[len(new.parts) :]))
+        mentions.follow_move(tx, subtree)
+        captions.renew(tx, [each.id for each in subtree if paths.is_image(each.name)])
+        if old.owner != new.owner:
+            for table in ("links", "tags"):
+                tx.run(f"relations.hand_over_{table}", ids=[each.id for each in subtree], owner=new.owner)
 
 
 def cp(store: Store, who: Identity, old: Uri, new: Uri, recursive: bool, overwrite: bool) -> None:
@@ -34,12 +41,16 @@ def cp(store: Store, who: Identity, old: Uri, new: Uri, recursive: bool, overwri
         if node.is_dir and not recursive:
             raise Invalid(f"{old} is a directory. Copy it with recursive=True (--recursive).")
         _make_room(tx, node, new, overwrite)
+        copies = {}
         for each in [node, *nodes.below(tx, node)]:
             target = Uri(new.parts + each.address.parts[len(old.parts) :])
             if each.is_dir:
-                directories.ensure(tx, target)
+                copies[each.id] = directories.ensure(tx, target)
             else:
-                files.put(tx, target, _as_prepared(tx, each, each.address, target))
+                copies[each.id] = files.put(tx, target, _as_prepared(tx, each, each.address, target))
+        links.copy(tx, copies)
+        mentions.copy(tx, copies)
+        tags.copy(tx, copies)
 
 
 def rm(store: Store, who: Identity, uri: Uri, recursive: bool) -> None:
@@ -54,7 +65,10 @@ def rm(store: Store, who: Identity, uri: Uri, recursive: bool) -> None:
 
 
 def remove(tx: Transaction, node: Node) -> None:
-    nodes.remove(tx, nodes.subtree_ids(tx, node))
+    ids = nodes.subtree_ids(tx, node)
+    images = tx.column("relations.images_shown_by", ids=ids)
+    nodes.remove(tx, ids)
+    captions.renew(tx, images)
     _mark_parent_stale(tx, node)
 
 
@@ -89,6 +103,7 @@ def _index_anew(tx: Transaction, node: Node, was: Uri) -> None:
     file = _as_prepared(tx, node, was, node.address)
     if file.body.form == node.form and file.body.text == node.text:
         files.index(tx, node, file.cuts, Summary(file.body.abstract, file.overview))
+        references.record(tx, node, file.references)
         if file.body.abstract != node.abstract:
             _mark_parent_stale(tx, node)
     else:
@@ -101,4 +116,5 @@ def _as_prepared(tx: Transaction, node: Node, old: Uri, new: Uri) -> files.Prepa
         return files.prepare(new, reading.text_of(tx, node))
     if (old.name, old.kind) != (new.name, new.kind):
         return files.prepare(new, files.stored_content(tx, node))
-    return files.Prepared(node.body, (), passages.cuts_of(tx, node.id), nodes.overview(tx, node) or "")
+    cuts, overview = passages.cuts_of(tx, node.id), nodes.overview(tx, node) or ""
+    return files.Prepared(node.body, (), cuts, overview, references=references.stored(tx, node))
