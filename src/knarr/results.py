@@ -99,6 +99,22 @@ class Added:
     removed: int
     removed_uris: tuple[str, ...]
     skipped: tuple[Skipped, ...]
+    unread: tuple[Skipped, ...] = ()  # kept and found by name, but without their text
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """A source that is added again at intervals."""
+
+    id: int
+    uri: str
+    source: str
+    every: float  # seconds
+    paused: bool
+    created_at: datetime
+    refreshed_at: datetime  # the last time that it succeeded
+    next_at: datetime | None
+    problem: str | None  # why the last refresh kept old content
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,26 +6,12 @@ from typing import Literal
 import click
 
 from knarr.cli import wording
-from knarr.cli.app import command, progress_bar, then_waits
+from knarr.cli.app import command, then_waits
 from knarr.database import Database
-from knarr.results import Added, Written
+from knarr.results import Written
 
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace a file that is in the way.")
 recursive_option = click.option("-r", "--recursive", is_flag=True, help="Take a directory with all that is in it.")
-
-
-@command(wording.added)
-@click.argument("source")
-@click.option("--to", metavar="URI", help="Where it goes (default: viking://resources/NAME).")
-@click.option("--replace", is_flag=True, help="Also overwrite and remove what was written there by other means.")
-@then_waits
-def add(db: Database, source: str, to: str | None, replace: bool) -> Added:
-    """Add a file or a folder. Adding it again syncs.
-
-    Example: knarr add ./billing --to viking://resources/billing
-    """
-    with progress_bar("Reading") as progress:
-        return db.add(source, to, replace=replace, progress=progress)
 
 
 @command(wording.written)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from knarr.results import Added, Commit, Entry, Job, Match, Message, Revision, Stat, Status, Written
+from knarr.results import Added, Commit, Entry, Job, Match, Message, Revision, Skipped, Stat, Status, Watch, Written
 
 WIDTH = 120
 NAMED_PER_REASON = 8
@@ -69,14 +69,22 @@ def added(result: Added) -> str:
     counts = (
         f"{result.new:,} new, {result.changed:,} changed, {result.unchanged:,} unchanged, {result.removed:,} removed"
     )
-    left_out = defaultdict(list)
-    for skipped in result.skipped:
-        left_out[skipped.reason].append(skipped.path)
     lines = [f"{result.uri}: {counts}"]
     if result.removed_uris:
         lines.append(f"Removed: {_some([uri.removeprefix(f'{result.uri}/') for uri in result.removed_uris])}")
-    lines += [f"Left out, because {reason}: {_some(paths)}" for reason, paths in left_out.items()]
+    lines += _by_reason("Left out", result.skipped) + _by_reason("Kept but not read", result.unread)
     return "\n".join(map(one_line, lines))
+
+
+def watch(each: Watch) -> str:
+    state = f"next at {each.next_at.astimezone():%Y-%m-%d %H:%M:%S}" if each.next_at else "paused"
+    refreshed = f"refreshed at {each.refreshed_at.astimezone():%Y-%m-%d %H:%M:%S}"
+    line = one_line(f"{each.uri} follows {each.source} every {each.every:,.0f} s: {refreshed}, {state}")
+    return f"{line}\n  {one_line(each.problem)}" if each.problem else line
+
+
+def watches(listed: Sequence[Watch]) -> str:
+    return "\n".join(map(watch, listed)) or "No watches."
 
 
 def written(result: Written) -> str:
@@ -133,6 +141,13 @@ def _fields(fields: Mapping[str, object]) -> str:
 
 def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def _by_reason(outcome: str, files: Sequence[Skipped]) -> list[str]:
+    paths = defaultdict(list)
+    for file in files:
+        paths[file.reason].append(file.path)
+    return [f"{outcome}, because {reason}: {_some(names)}" for reason, names in paths.items()]
 
 
 def _some(names: Sequence[str]) -> str:

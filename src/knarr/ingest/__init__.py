@@ -1,1 +1,1 @@
-"""Bringing files and folders into the tree, and keeping them in step with their source."""
+"""Bringing folders, archives, sites and repositories into the tree, and keeping them in step with their source."""

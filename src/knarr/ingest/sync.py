@@ -1,11 +1,11 @@
 """Makes a part of the tree match a source, touching only what differs and only what came from a source."""
 
-import os
 from collections import Counter
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
-from knarr.errors import Conflict, Invalid, NotFound, Unavailable
+from knarr.errors import Conflict, Invalid
 from knarr.ingest import folder
 from knarr.ingest.folder import SourceFile, Unreadable
 from knarr.results import Added, Skipped
@@ -22,70 +22,64 @@ WRITTEN_BY_HAND = "the copy in the store was written by other means; replace=Tru
 Progress = Callable[[int, int], None]
 
 
-def add(
-    store: Store, who: Identity, source: str | os.PathLike[str], to: str | None, replace: bool, progress: Progress
-) -> Added:
-    given, path = _source_path(source)
-    name = folder.printable(given.name)
-    target = Uri.parse(to, who.user) if to is not None else Uri(("resources", name or "root"))
-    if target.parts in ((), ("user",)):
-        raise Invalid(f"Nothing can be added straight to {target}. Use viking://resources or viking://~/resources.")
-    if path.is_dir():
-        return _Sync(store, who, path, target, replace).sync_folder(folder.walk(path), progress)
+@dataclass(frozen=True, slots=True)
+class Manner:
+    """How one sync goes about its work."""
 
-    if to is not None and _means_directory(store, who, to, target, given):
-        target /= name
-    file = folder.single(target.name, path, given.name)
-    added = _Sync(store, who, path, target.parent, replace).sync_files([file], progress)
-    for skipped in added.skipped:
-        kind = Conflict if skipped.reason == WRITTEN_BY_HAND else Invalid
-        raise kind(f"{given} was not added: {skipped.reason}.")
-    return Added(str(target), added.new, added.changed, added.unchanged, 0, (), ())
+    replace: bool = False
+    progress: Progress = lambda done, total: None
+    vectors_only: bool | None = None  # None leaves the target as it is set
+    cause: int | None = None  # the change that a refresh follows from
+    anchor: Node | None = None  # a watch's target, which has to stay where it is
 
 
-def _source_path(source: str | os.PathLike[str]) -> tuple[Path, Path]:
-    """The path as the caller named it, and where it really is."""
-    if not isinstance(source, str | os.PathLike) or not os.fspath(source):
-        raise Invalid(f"The source must be the path of a file or a folder, not {source!r}.")
-    given = Path(os.path.abspath(os.path.expanduser(source)))  # noqa: PTH100, PTH111 (these keep links, and never raise)
-    try:
-        path = given.resolve(strict=True)
-        if path.is_dir():
-            os.scandir(path).close()
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise NotFound(f"There is no file or folder at {os.fspath(source)}.") from None
-    except (OSError, RuntimeError) as error:
-        raise Unavailable(f"Cannot read {os.fspath(source)}: {error}") from None
-    return given, path
-
-
-def _means_directory(store: Store, who: Identity, to: str, target: Uri, file: Path) -> bool:
-    with store.read(who) as tx:
-        existing = nodes.find(tx, target)
-    if existing:
-        return existing.is_dir
-    return to.endswith("/") or (bool(file.suffix) and "." not in target.name)
-
-
-class _Sync:
-    def __init__(self, store: Store, who: Identity, location: Path, root: Uri, replace: bool) -> None:
+class Sync:
+    def __init__(self, store: Store, who: Identity, origin: str, root: Uri, manner: Manner) -> None:
         directories.check_writable(who, root)
-        self._store, self._who, self._root, self._replace = store, who, root, replace
-        self._location = folder.printable(str(location))
+        self._store, self._who, self._origin, self._root, self._manner = store, who, origin, root, manner
+        self._replace = manner.replace
+        self._is_one_file = False
         self._counts: Counter[str] = Counter()
         self._skipped: list[Skipped] = []
+        self._unread: list[Skipped] = []
         self._removed: list[str] = []
         self._stored: dict[str, Node] = {}
+        self.kept_old: list[Skipped] = []  # what could not be read this time, and whose earlier copy stays
 
-    def sync_folder(self, found: list[SourceFile | Skipped], progress: Progress) -> Added:
+    def folder(self, found: list[SourceFile | Skipped], is_complete: bool) -> Added:
         # Removing comes first, because a file may have given way to a folder of the same name.
-        with self._store.change(self._who, "sync", self._root) as tx:
+        with self._change() as tx:
             root = directories.ensure(tx, self._root)
+            self._set_mode(tx, root)
             self._stored = {node.uri.removeprefix(self._root.prefix): node for node in nodes.below(tx, root)}
-            self._remove_missing(tx, found)
-        return self.sync_files(found, progress)
+            found = list(map(self._spare_unpacked, found))
+            if is_complete:
+                self._remove_missing(tx, found)
+        return self._files(found)
 
-    def sync_files(self, found: list[SourceFile | Skipped], progress: Progress) -> Added:
+    def file(self, file: SourceFile | Skipped) -> Added:
+        self._is_one_file = True
+        if isinstance(file, SourceFile) and not self._replace and self._manner.vectors_only is None:
+            with self._store.read(self._who) as tx:
+                stored = nodes.find(tx, self._root / file.name)
+            self._stored = {file.name: stored} if stored else {}
+        return self._files([file])
+
+    def _set_mode(self, tx: Transaction, node: Node) -> None:
+        if self._manner.vectors_only is not None:
+            from knarr.layers.modes import set_vectors_only
+
+            set_vectors_only(tx, node, self._manner.vectors_only)
+
+    def _spare_unpacked(self, found: SourceFile | Skipped) -> SourceFile | Skipped:
+        """An archive that has become unreadable does not take the place of what it held."""
+        if isinstance(found, SourceFile) and found.problem:
+            stored = self._stored.get(found.name)
+            if stored and stored.is_dir:
+                return Unreadable(found.name, found.problem)
+        return found
+
+    def _files(self, found: list[SourceFile | Skipped]) -> Added:
         self._skipped += [each for each in found if isinstance(each, Skipped)]
         wanted = [each for each in found if isinstance(each, SourceFile)]
         batch: list[tuple[SourceFile, files.Prepared]] = []
@@ -96,12 +90,13 @@ class _Sync:
             if batch and (full or done == len(wanted)):
                 self._store_batch(batch)
                 batch = []
-            progress(done, len(wanted))
+            self._manner.progress(done, len(wanted))
 
+        self.kept_old = [each for each in self._skipped if isinstance(each, Unreadable) and each.path in self._stored]
         skipped = tuple(Skipped(each.path, each.reason) for each in self._skipped)
         new, changed, unchanged = (self._counts[outcome] for outcome in ("new", "changed", "unchanged"))
         removed = tuple(sorted(self._removed))
-        return Added(str(self._root), new, changed, unchanged, len(removed), removed, skipped)
+        return Added(str(self._root), new, changed, unchanged, len(removed), removed, skipped, tuple(self._unread))
 
     def _prepare(self, file: SourceFile) -> files.Prepared | None:
         """The file ready to store, or None when it is unchanged or has to be left out."""
@@ -115,20 +110,25 @@ class _Sync:
             if folder.holds_private_key(content):
                 raise Invalid(folder.SECRET)
             if stored and stored.content == blobs.hash_of(content):
+                if stored.source is not None and stored.stamp == file.stamp and self._manner.anchor:
+                    self._counts["unchanged"] += 1
+                    return None
                 return files.Prepared(stored.body, blobs=(), cuts=[], overview="")  # only its stamp is new
             return files.prepare(uri, content)
         except OSError as error:
-            self._skipped.append(Skipped(file.name, f"it cannot be read: {error.strerror}"))
+            self._skipped.append(Unreadable(file.name, f"it cannot be read: {error.strerror}"))
         except Invalid as error:
             self._skipped.append(Skipped(file.name, str(error).rstrip(".")))
         return None
 
     def _store_batch(self, batch: list[tuple[SourceFile, files.Prepared]]) -> None:
-        with self._store.change(self._who, "sync", self._root) as tx:
+        with self._change() as tx:
             source = self._source(tx)
             for file, prepared in batch:
                 try:
                     self._counts[self._store_file(tx, file, prepared, source)] += 1
+                    if self._is_one_file:
+                        self._set_mode(tx, nodes.get(tx, self._root / file.name))
                 except Conflict as error:
                     self._skipped.append(Skipped(file.name, str(error).rstrip(".")))
 
@@ -144,6 +144,8 @@ class _Sync:
         if not prepared.blobs:
             raise Conflict("it was changed in the store during this sync")
         files.put(tx, uri, prepared, source=source, stamp=file.stamp)
+        if problem := file.problem or prepared.problem:
+            self._unread.append(Skipped(file.name, problem.rstrip(".")))
         return "changed" if stored else "new"
 
     def _remove_missing(self, tx: Transaction, found: list[SourceFile | Skipped]) -> None:
@@ -163,5 +165,14 @@ class _Sync:
 
     def _source(self, tx: Transaction) -> int:
         root = directories.ensure(tx, self._root)
-        source: int = tx.value("nodes.source", id=root.id, owner=root.owner, location=self._location)
+        source: int = tx.value("nodes.source", id=root.id, owner=root.owner, location=self._origin)
         return source
+
+    @contextmanager
+    def _change(self) -> Iterator[Transaction]:
+        with self._store.change(self._who, "sync", self._root, self._manner.cause) as tx:
+            if anchor := self._manner.anchor:
+                now = nodes.by_id(tx, anchor.id)
+                if not now or now.uri != anchor.uri:
+                    raise Conflict("The target was moved or removed during the refresh.")
+            yield tx
