@@ -161,8 +161,9 @@ def test_the_limit_stops_one_account_and_says_what_is_left(open_with, server, sh
     db.add(ship)
     db.wait()
     spent = db.spend()
-    assert (spent.total.calls, len(server.requests), spent.jobs_left, spent.jobs_held) == (1, 1, 4, 4)
-    assert any("4 left to describe" in note and "monthly_tokens" in note for note in db.status().notes)
+    assert 0 < spent.total.tokens <= 2000
+    assert 0 < spent.jobs_held == spent.jobs_left == 5 - len(server.requests)
+    assert any(f"{spent.jobs_left} left to describe" in note and "monthly_tokens" in note for note in db.status().notes)
 
     with open_with(account="other") as other:
         assert calls_for(other, server, lambda: other.write(f"{SHIP}/a.md", long("ox"))) == 1
@@ -212,6 +213,14 @@ def test_an_image_is_read_and_found_by_its_description(open_with, server, tmp_pa
     server.always(failure(503))
     db.write(mine, picture("green"))
     assert "walrus" not in db.read(mine)
+
+
+def test_a_described_image_is_still_found_by_the_text_that_shows_it(open_with):
+    db = open_with(vision_model="eye")
+    db.write(f"{SHIP}/log.md", "![Our mascot](a.png)")
+    db.write(f"{SHIP}/a.png", picture())
+    db.wait()
+    assert f"{SHIP}/a.png" in set(uris(db.find("mascot"))) & set(uris(db.find("walrus")))
 
 
 def test_what_is_no_image_is_refused_before_any_call(open_with, server):

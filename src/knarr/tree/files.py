@@ -10,7 +10,7 @@ from knarr.layers.extractive import Summary, summarise_file
 from knarr.layers.sampling import SKILL_FILE
 from knarr.parse import Document, parse
 from knarr.parse.decoding import decode
-from knarr.relations import references
+from knarr.relations import captions, references
 from knarr.results import Written
 from knarr.store import Identity, Store, Transaction, blobs, nodes, passages
 from knarr.store.blobs import Blob
@@ -72,6 +72,7 @@ def put(tx: Transaction, uri: Uri, file: Prepared, *, source: int | None = None,
         tx.run("nodes.set_source", id=node.id, source=source, stamp=stamp)
         if with_words:  # it may have just been renamed
             index(tx, node, file.cuts, Summary(body.abstract, file.overview))
+            references.record(tx, node, file.references)
         return node
 
     parent = directories.ensure(tx, uri.parent, source)
@@ -119,6 +120,7 @@ def take_model_text(tx: Transaction, node: Node) -> None:
             blobs.put(tx, blob)
         node = nodes.update(tx, node, file.body._replace(source=node.source, stamp=node.stamp))
         index(tx, node, file.cuts, Summary(file.body.abstract, file.overview))
+        captions.renew(tx, [node.id])  # what other files say of an image is among its passages
         directories.mark_stale(tx, nodes.get(tx, node.address.parent))
 
 
