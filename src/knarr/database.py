@@ -6,6 +6,7 @@ from typing import Self
 from knarr.engine import Engine
 from knarr.facade.browsing import Browsing
 from knarr.facade.changing import Changing
+from knarr.facade.conversing import Conversing
 from knarr.facade.describing import Describing
 from knarr.facade.reading import Reading
 from knarr.facade.relating import Relating
@@ -18,7 +19,9 @@ from knarr.store import Identity
 from knarr.tree import directories
 
 
-class Database(Sources, Changing, Reading, Browsing, Searching, Remembering, Relating, Skills, Describing, Upkeep):
+class Database(
+    Sources, Changing, Reading, Browsing, Searching, Conversing, Remembering, Relating, Skills, Describing, Upkeep
+):
     """A store as one user sees it. Get one from `knarr.open`; threads can share it."""
 
     def __init__(self, engine: Engine, who: Identity) -> None:

@@ -1,24 +1,15 @@
-"""Conversations and memories."""
+"""Memories."""
 
-import os
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from knarr.facade.base import Facade
 from knarr.results import Written
 
 if TYPE_CHECKING:
-    from knarr.session import Session
+    pass
 
 
 class Remembering(Facade):
-    def session(self, id: str | None = None, *, peer: str | None = None, create: bool = True) -> "Session":
-        """Open or create a conversation. `peer` names the project or party that it is about."""
-        from knarr.session import Session
-
-        generated = f"{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(8).hex()}"
-        return Session(self._store, self._who, generated if id is None else id, peer, create)
-
     def remember(self, text: str, *, peer: str | None = None) -> Written:
         """Save a memory in these words, about everything or about one peer."""
         from knarr.memory import memories
