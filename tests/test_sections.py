@@ -73,3 +73,11 @@ def test_sections_cover_the_document_and_keep_to_their_sizes(shape):
         has_subsections = following is not None and following.depth > section.depth
         assert has_subsections == (section.tokens > LARGEST)
         assert len(divided) == 1 or section.tokens > SMALLEST / 2
+
+
+def test_a_search_can_be_held_to_one_section(manual):
+    oars, _, _, seams = manual.sections(MANUAL)
+    assert not manual.find("pine tar", under=oars.uri)
+    for ask in (manual.find, manual.search):
+        (hit,) = ask("the crew and the deck", under=seams.uri)
+        assert seams.lines[0] <= hit.lines[0] <= seams.lines[1]

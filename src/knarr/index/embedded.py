@@ -3,6 +3,7 @@
 import os
 import shutil
 import threading
+import time
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -20,10 +21,12 @@ from knarr.index.vectors import VectorIndex
 from knarr.index.view import View
 from knarr.index.words import WordIndex, WordWriter
 from knarr.store import Identity, Store, Transaction
+from knarr.store.courtesy import Courtesy
 
 # Raise this when the files or the analysis of words change, and every index is built again.
 LAYOUT = 3
-READ_BATCH = 2000
+READ_BATCH = 50
+MOST_LAG_SECONDS = 5
 # Dropped rows stay in the files until they are both this many and the majority.
 MOST_DROPPED = 20_000
 
@@ -63,17 +66,29 @@ class EmbeddedIndex:
 
     def view(self) -> View:
         """The index as of now: it holds every change that was acknowledged before this call."""
-        with self.reading(self._who) as (_, view):
+        with self._level(self._who) as (_, view):
             return view
 
     @contextmanager
     def reading(self, who: Identity) -> Iterator[tuple[Transaction, View]]:
         """The store and its index at one moment, so that what is found can be read even while it is rewritten."""
-        with self._store.read(who) as tx:
-            view = self._view
-            if view is not None and view.heads == tx.row("index.heads", model=self._model):
+        with self._store.courtesy.caller_waiting(), self._store.read(who) as tx:
+            if (view := self._view) and self._will_do(view, tx):
                 yield tx, view
                 return
+        with self._level(who) as (tx, view), self._store.courtesy.caller_waiting():
+            yield tx, view
+
+    def _will_do(self, view: View, tx: Transaction) -> bool:
+        """A search need not wait for the batches of an import that is still running."""
+        change, vector = tx.row("index.heads", model=self._model)
+        if change == view.heads[0]:
+            return bool(vector == view.heads[1])
+        is_recent = time.monotonic() - view.made_at < MOST_LAG_SECONDS
+        return is_recent and not tx.row("log.any_that_searches_must_see", after=view.heads[0])
+
+    @contextmanager
+    def _level(self, who: Identity) -> Iterator[tuple[Transaction, View]]:
         with ExitStack() as stack:
             # The transaction begins under the locks, or another process could have moved the index beyond it.
             with self._lock, self._file_lock:
@@ -109,7 +124,9 @@ class EmbeddedIndex:
 
         if state.change != change:
             is_new = state.change == 0
-            state = replace(_apply(tx, generation, state), change=change, changed_at=tx.row("log.head")[1])
+            state = replace(
+                _apply(tx, generation, state, self._store.courtesy), change=change, changed_at=tx.row("log.head")[1]
+            )
             write_state(self._folder / "state.json", asdict(state))
             if is_new:
                 self._remove_generations_but(state.generation)
@@ -127,7 +144,7 @@ class EmbeddedIndex:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def _apply(tx: Transaction, generation: _Generation, state: _State) -> _State:
+def _apply(tx: Transaction, generation: _Generation, state: _State, courtesy: Courtesy) -> _State:
     """Drop and add passages as the log says. Doing it twice, after a crash, gives the same result."""
     rows = generation.rows.first(state.rows)
     dropped_ids = np.array(tx.column("index.dropped_after", after=state.change) if state.rows else [], dtype=np.int64)
@@ -140,6 +157,7 @@ def _apply(tx: Transaction, generation: _Generation, state: _State) -> _State:
         words.drop(dropped.tolist())
         rows["alive"][dropped] = False
         while batch:
+            courtesy.give_way()
             state = _append(generation, words, state, list(map(Stored._make, batch)))
             batch = tx.rows("index.passages_after", after=state.passage, limit=READ_BATCH)
     generation.rows.flush()

@@ -1,6 +1,7 @@
 """An embedded index at one moment, and the pool that it offers for a request."""
 
 import math
+import time
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -42,6 +43,7 @@ class View:
         self, heads: tuple[int, int], rows: Array, terms: Array, words: WordSearcher, vectors: Vectors | None
     ) -> None:
         self.heads, self.words = heads, words
+        self.made_at = time.monotonic()
         self.average_length = len(terms) / max(len(rows), 1)
         self._rows, self._terms, self._vectors = rows, terms.data, vectors
         self._alive = rows["alive"].copy()  # the file's own column moves on with later changes
@@ -101,7 +103,12 @@ class View:
             inside: Array = found[members.mask[found]][: request.depth]
             if len(inside) == request.depth or len(found) < asked:
                 return inside
-        return self.words.best(request.terms, request.depth, request.scope)
+        return self.words.best(request.terms, request.depth, self._for_words(request.scope, members))
+
+    def _for_words(self, scope: Scope, members: _Members) -> Scope:
+        """The word index knows a passage by its row, not by its id."""
+        is_by_id = any(condition.column == "id" for condition in scope)
+        return (Condition("row", tuple(members.rows.tolist())),) if is_by_id else scope
 
     def _cosines(self, vector: Array | None, rows: Array) -> Array:
         if vector is None or self._vectors is None or not len(rows):
@@ -122,7 +129,9 @@ class View:
 
     def _best_of_folder(self, request: Request, folder: int, members: _Members, cosines: Array) -> Array:
         places = np.flatnonzero(self._rows["folder"][members.rows] == folder)
-        by_words = self.words.best(request.terms, FEW, (*request.scope, Condition("folder", (folder,))))
+        by_words = self.words.best(
+            request.terms, FEW, (*self._for_words(request.scope, members), Condition("folder", (folder,)))
+        )
         return np.concatenate([by_words, members.rows[places[_highest(cosines[places], FEW)]]])
 
     def _beside(self, rows: Array, mask: Array) -> Array:

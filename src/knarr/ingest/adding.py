@@ -31,6 +31,7 @@ def add(
         if named.parts in ((), ("user",)):
             raise Invalid(f"Nothing can be added straight to {named}. Use viking://resources or viking://~/resources.")
     store = engine.store
+    manner = replace(manner, update_index=lambda: engine.index(who.account).view())
     with fetching.fetcher(location, asked, engine.settings) as fetcher:
         fetched = fetcher.fetch(Downloads(store, who))
         target = named or Uri(("resources",)) / fetched.place

@@ -1,5 +1,6 @@
 """Makes a part of the tree match a source, touching only what differs and only what came from a source."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from knarr.uri import Uri
 # Short transactions let other writers in during a long import.
 BATCH_FILES = 200
 BATCH_BYTES = 2 * 2**20
+INDEXING_SECONDS = 0.5
 WRITTEN_BY_HAND = "the copy in the store was written by other means; replace=True (--replace) overwrites it"
 
 Progress = Callable[[int, int], None]
@@ -30,6 +32,7 @@ class Manner:
     progress: Progress = lambda done, total: None
     vectors_only: bool | None = None  # None leaves the target as it is set
     cause: int | None = None  # the change that a refresh follows from
+    update_index: Callable[[], object] = lambda: None  # a long import does this itself, so that no search has to
     anchor: Node | None = None  # a watch's target, which has to stay where it is
 
 
@@ -83,20 +86,32 @@ class Sync:
         self._skipped += [each for each in found if isinstance(each, Skipped)]
         wanted = [each for each in found if isinstance(each, SourceFile)]
         batch: list[tuple[SourceFile, files.Prepared]] = []
+        indexed_at = time.monotonic()
         for done, file in enumerate(wanted, 1):
+            self._store.courtesy.give_way()
             if prepared := self._prepare(file):
                 batch.append((file, prepared))
             full = len(batch) >= BATCH_FILES or sum(prepared.body.size for _, prepared in batch) >= BATCH_BYTES
             if batch and (full or done == len(wanted)):
                 self._store_batch(batch)
                 batch = []
+                if full and time.monotonic() > indexed_at + INDEXING_SECONDS:
+                    self._manner.update_index()
+                    indexed_at = time.monotonic()
             self._manner.progress(done, len(wanted))
+        self._acknowledge()
 
         self.kept_old = [each for each in self._skipped if isinstance(each, Unreadable) and each.path in self._stored]
         skipped = tuple(Skipped(each.path, each.reason) for each in self._skipped)
         new, changed, unchanged = (self._counts[outcome] for outcome in ("new", "changed", "unchanged"))
         removed = tuple(sorted(self._removed))
         return Added(str(self._root), new, changed, unchanged, len(removed), removed, skipped, tuple(self._unread))
+
+    def _acknowledge(self) -> None:
+        """From this entry of the log on, every search must see the batches before it."""
+        if self._counts["new"] or self._counts["changed"]:
+            with self._store.change(self._who, "synced", self._root, self._manner.cause) as tx:
+                tx.log()
 
     def _prepare(self, file: SourceFile) -> files.Prepared | None:
         """The file ready to store, or None when it is unchanged or has to be left out."""

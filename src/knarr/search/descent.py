@@ -87,7 +87,7 @@ class _Frontier:
         while self._queue and len(batch) < count:
             uri = Uri(heapq.heappop(self._queue)[1])
             # A session is ranked as a whole already, by the signals for messages.
-            if uri in self._entered or uri.session or not (node := nodes.get(self._tx, uri)).is_dir:
+            if uri in self._entered or uri.session or not (node := nodes.find(self._tx, uri)) or not node.is_dir:
                 continue
             self._entered.add(uri)
             batch.append((node, self._score(uri)))

@@ -56,7 +56,13 @@ def best(searcher: Searcher, ranked: Ranking, under: Uri, level: int, limit: int
                 score=score * (1 - SUMMARY_SHARE + SUMMARY_SHARE * match),
                 abstract=abstract,
                 text=text,
-                lines=(1, text.rstrip("\n").count("\n") + 1),
+                lines=_lines_of(text, within=reading.read(searcher.tx, uri / reading.LAYER_FILES[level])),
             )
         )
     return hits
+
+
+def _lines_of(text: str, within: str) -> tuple[int, int]:
+    """Read as a file, a summary ends it, after its front matter."""
+    last = within.rstrip("\n").count("\n") + 1
+    return max(last - text.rstrip("\n").count("\n"), 1), last

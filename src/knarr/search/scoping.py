@@ -5,7 +5,7 @@ from knarr.relations.filters import Tagged
 from knarr.search.query import Query
 from knarr.store import Transaction, nodes
 from knarr.store.nodes import Node
-from knarr.uri import ROOT
+from knarr.uri import ROOT, Uri, split_lines
 
 
 def scope_of(tx: Transaction, query: Query) -> Scope:
@@ -16,7 +16,7 @@ def scope_of(tx: Transaction, query: Query) -> Scope:
     if query.kinds:
         conditions.append(one_of("kind", *query.kinds))
     if query.under != ROOT:
-        conditions.append(inside(tx, nodes.get(tx, query.under)))
+        conditions.append(_under(tx, query.under))
     if query.only.tags:
         folders, exceptions = Tagged(tx, dict(query.only.tags)).folders_and_exceptions()
         conditions += [Condition("folder", tuple(folders)), Condition("node", tuple(exceptions), negated=True)]
@@ -25,6 +25,15 @@ def scope_of(tx: Transaction, query: Query) -> Scope:
         changed = tx.column("relations.changed_between", since=query.only.since, until=query.only.until)
         conditions += [Condition("node", tuple(changed)), Said(query.only.since, query.only.until)]
     return tuple(conditions)
+
+
+def _under(tx: Transaction, uri: Uri) -> Condition:
+    """A directory, a file, or a section of one."""
+    file, lines = split_lines(uri)
+    if lines is None or nodes.find(tx, uri):
+        return inside(tx, nodes.get(tx, uri))
+    first, last = lines
+    return Condition("id", tuple(tx.column("passages.in_lines", node=nodes.get(tx, file).id, first=first, last=last)))
 
 
 def inside(tx: Transaction, node: Node) -> Condition:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from knarr.store.access import Identity
+from knarr.store.courtesy import Courtesy
 from knarr.store.sqlite import Sqlite
 from knarr.store.transaction import Transaction
 from knarr.uri import Uri
@@ -12,6 +13,7 @@ from knarr.uri import Uri
 class Store:
     def __init__(self, driver: Sqlite) -> None:
         self.driver = driver
+        self.courtesy = Courtesy()
         self.on_change: Callable[[], None] = lambda: None
 
     @contextmanager
@@ -25,6 +27,7 @@ class Store:
         """A change of content, which commits together with its history, its entry in the log and its jobs."""
         with self.driver.writing() as connection:
             yield Transaction(connection, who, action, uri, cause)
+        self.courtesy = Courtesy()
         self.on_change()
 
     @contextmanager

@@ -32,6 +32,9 @@ class Transaction:
     @property
     def change(self) -> int:
         """This transaction's entry in the change log, made on first use: a write that changes nothing has none."""
+        return self.log()
+
+    def log(self) -> int:
         if self._change is None:
             assert self._uri is not None, "content may change only in Store.change()"
             self._change = self.value("log.append", action=self._action, uri=str(self._uri), owner=self._uri.owner)

@@ -51,3 +51,9 @@ SELECT length(vector) FROM vectors WHERE account = :account AND model = :model L
 
 -- name: put_vector
 INSERT INTO vectors (account, model, digest, vector) VALUES (:account, :model, :digest, :vector) ON CONFLICT DO NOTHING;
+
+-- name: in_lines
+-- A session's lines are its messages.
+SELECT id FROM passages
+WHERE node = :node AND CASE WHEN message > 0 THEN message BETWEEN :first AND :last
+                            ELSE first_line <= :last AND last_line >= :first END;
