@@ -17,7 +17,7 @@ Data = str | Mapping[str, Any] | None
 
 
 class Skills(Facade):
-    """Where `shared` may be None, that means the user's own skills and then the account's. `remote_caller` is as in `add`."""
+    """Where `shared` may be None, that means the user's own skills and then the account's."""
 
     def add_skill(
         self,
@@ -32,6 +32,7 @@ class Skills(Facade):
         """Install the skills in a folder, an archive, a git URL, a SKILL.md's text or an MCP tool's definition.
 
         `data` takes the last two, and never reads a path. `only` picks by name. Adding a source again syncs.
+        A server sets `remote_caller`, as for `add`.
         """
         from knarr.skills import installing, library, offers
 

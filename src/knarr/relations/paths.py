@@ -51,7 +51,10 @@ def candidates(file: Uri, style: str, path: str) -> list[str]:
     if is_exact(path):
         stems = [_joined(file, path)]
     else:
-        stems = [folder + root + path for folder in _folders_above(file) for root in roots]
+        folders = _folders_above(file)
+        stems = [folder + root + path for folder in folders for root in roots]
+        if f"{path}/".startswith(f"{_name(folders[-1])}/"):  # a package that was added by itself
+            stems.append(_outside(folders[-1]) + path)
     return [stem + ending for stem in stems for ending in endings]
 
 
@@ -72,10 +75,19 @@ def key_ranges(file: Uri) -> Iterator[tuple[str, str]]:
         return
     _, endings, roots = STYLES[name]
     stems = [str(file).removesuffix(ending) for ending in endings if str(file).endswith(ending)]
-    for folder in _folders_above(file)[:_MOST_NAMES]:
-        for start in (folder + root for root in roots):
-            for path in (stem.removeprefix(start) for stem in stems if stem.startswith(start)):
-                yield f"{path}\n{folder}", f"{path}\n{folder[:-1]}0"  # "0" is the character after "/"
+    folders = _folders_above(file)
+    starts = [(folder + root, folder) for folder in folders[:_MOST_NAMES] for root in roots]
+    for start, folder in [*starts, (_outside(folders[-1]), folders[-1])]:
+        for path in (stem.removeprefix(start) for stem in stems if stem.startswith(start)):
+            yield f"{path}\n{folder}", f"{path}\n{folder[:-1]}0"  # "0" is the character after "/"
+
+
+def _name(folder: str) -> str:
+    return folder[:-1].rpartition("/")[2]
+
+
+def _outside(folder: str) -> str:
+    return folder.removesuffix(f"{_name(folder)}/")
 
 
 def _joined(file: Uri, path: str) -> str:
