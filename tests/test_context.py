@@ -38,9 +38,10 @@ def sea(words_db):
 
 @pytest.fixture
 def with_llm(open_store, server, monkeypatch):
+    stock(open_store(embedder=None))  # first, so that the LLM is asked for no summaries
     monkeypatch.setenv("KNARR_LLM_URL", server.url)
     monkeypatch.setenv("KNARR_LLM_MODEL", "scripted")
-    return stock(open_store(embedder=None))
+    return open_store(embedder=None)
 
 
 def test_the_demo_carries_the_work_the_rule_the_code_and_the_skill_into_a_new_conversation(capsys):

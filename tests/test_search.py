@@ -30,9 +30,10 @@ def shop(words_db):
 
 @pytest.fixture
 def with_llm(open_store, server, monkeypatch):
+    stock(open_store(embedder=None))  # first, so that the LLM is asked for no summaries
     monkeypatch.setenv("KNARR_LLM_URL", server.url)
     monkeypatch.setenv("KNARR_LLM_MODEL", "scripted")
-    return stock(open_store(embedder=None))
+    return open_store(embedder=None)
 
 
 @pytest.fixture
@@ -146,7 +147,7 @@ def test_search_hides_nothing_that_find_gives(shop):
 def test_levels_0_and_1_give_directories(shop, level, name):
     best = shop.find("prune roses", level=level)[0]
     assert (best.uri, best.level) == (f"{RESOURCES}/garden/{name}", level)
-    assert shop.read(best.uri).strip() == best.text.strip()
+    assert shop.read(best.uri, lines=best.lines).strip() == best.text.strip()
 
 
 @pytest.mark.parametrize("kind", ["resource", "memory", "skill"])

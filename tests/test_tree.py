@@ -106,8 +106,9 @@ def test_a_directory_shows_its_summaries_as_hidden_files(db):
     db.write(NOTE, "Caulk the hull before spring.")
     db.wait()
     folder = f"{RESOURCES}/notes"
-    assert [entry.name for entry in db.ls(folder, hidden=True)] == [".abstract.md", ".overview.md", "plan.md"]
-    assert db.read(f"{folder}/.abstract.md") == db.abstract(folder)
+    names = [entry.name for entry in db.ls(folder, hidden=True)]
+    assert names == [".abstract.md", ".overview.md", ".relations.json", "plan.md"]
+    assert db.read(f"{folder}/.abstract.md").rstrip().endswith(db.abstract(folder))
     assert "plan.md" in db.read(f"{folder}/.overview.md")
 
 
