@@ -54,7 +54,7 @@ def changes(source: Path) -> None:
                 file.write("\n# The spare anchor is under the bench.\n")
             db.add(tree, TARGET)
 
-        by_size = sorted(tree.rglob("*.py"), key=lambda path: path.stat().st_size)
+        by_size = sorted(filter(Path.is_file, tree.rglob("*")), key=lambda path: path.stat().st_size)
         edited = by_size[len(by_size) // 2]
         first = cost(lambda: db.add(tree, TARGET))
         rows = [
@@ -110,7 +110,7 @@ def _write_notes(tree: Path, count: int) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=["changes", "growth"])
-    parser.add_argument("input", nargs="?", help="a folder of Python code, or a number of files")
+    parser.add_argument("input", nargs="?", help="a folder of text or code, or a number of files")
     arguments = parser.parse_args()
     if arguments.part == "changes":
         changes(Path(arguments.input or sysconfig.get_path("stdlib")))
