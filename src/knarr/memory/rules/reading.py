@@ -1,0 +1,52 @@
+"""What the rules of one language make of a clause."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from knarr import dates
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Where a clause was said."""
+
+    today: date
+    # In a few lines, statements are the user's own. In a long message, they are mostly material for the job in hand.
+    is_short: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """What a statement settles (the topic), and how."""
+
+    topic: str
+    value: str = "yes"
+    items: tuple[str, ...] = ()
+    updates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    type: str
+    slot: Slot
+    is_general: bool = False
+    happened: date | None = None
+
+
+def day_named(clause: str, today: date, *, is_ahead: bool) -> date | None:
+    """The day that a clause names, or the first day of the period. People round "ago", so that takes the middle."""
+    found = dates.periods(clause, today)
+    if not found:
+        return None
+    period = found[0]
+    words = clause[period.start : period.end].lower()
+    if words.endswith(("ago", "back", "前")):
+        return period.first + (period.last - period.first) / 2
+    if not is_ahead or period.last >= today:
+        return period.first
+    # Dates resolve backwards, while a plan means the next such day.
+    if words.startswith("on "):
+        return date.fromordinal(period.first.toordinal() + 7)
+    if not period.has_year and today.year < date.max.year:
+        return dates.periods(clause, date(today.year + 1, today.month, 1))[0].first
+    return period.first

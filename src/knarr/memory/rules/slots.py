@@ -1,0 +1,120 @@
+"""Says what an English statement settles.
+
+A later value replaces an earlier one with the same topic. So the topic is the whole statement, with yes or no as its
+value, unless the statement fills something that holds one value at a time, such as a port or a home town.
+"""
+
+import re
+from collections.abc import Iterable
+
+from knarr.memory.patterns import any_of, either
+from knarr.memory.rules import vocabulary as v
+from knarr.memory.rules.grammar import Clause, Words, words_of
+from knarr.memory.rules.reading import Slot
+
+_IDLE = v.ARTICLES | {"our", "please", "always", "ever", "really", "also", "just", "now", "actually", "anymore"}
+_ORDER_PREAMBLE = either(
+    any_of("from now on, going forward, in (?:the )?future, remember (?:to|that), make sure (?:to|you), be sure to")
+)
+_REASON = either(r",? (?:because|since|so that) .*|, (?:it|they|we|that|i) .*| [-—–] .*")
+_ITEM = r"(?:`[^`]+`|[A-Z][\w.+#-]*(?: [A-Z][\w.+#-]*)?)"
+_NAMES = re.compile(rf"{_ITEM}(?:, {_ITEM}){{0,30}},? (?:and|&|plus) (?:also )?{_ITEM}|{_ITEM}(?:, {_ITEM}){{2,30}}")
+_PLAIN_LIST = re.compile(r"(?:(?<= are )|(?<=: ))[\w-]+(?:, [\w-]+){1,30},? and [\w-]+(?=\W*$)")
+_BETWEEN_ITEMS = re.compile(r",? (?:and|&|plus) (?:also )?|, ")
+_WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?")
+_PLACING = ("be", "live", "run", "sit", "moved", "relocated", "migrated", "reside")
+_PLACED = ("hosted", "located", "deployed", "based", "moved")
+_OWN_FACTS = [
+    ("home", re.compile(r"(?:live in|be based in|be located in|(?:moved|relocated) to) (\S+(?: \S+)?)")),
+    ("employer", re.compile(r"work (?:at|for) (?!\d)(\S+(?: \S+)?)")),
+    ("age", re.compile(r"be (\d+)(?: years old)?")),
+    ("name", re.compile(r"(?:be called|go by) (\S+)")),
+]
+
+
+def of_order(text: str) -> Slot:
+    words = words_of(_REASON.sub("", _ORDER_PREAMBLE.sub("", text)))
+    words = tuple(word for word in words if word not in _IDLE)
+    for opening in (("do", "not"), ("never",), ("avoid", "using"), ("stop", "using")):
+        if words[: len(opening)] == opening:
+            verb = ("use",) if opening[-1] == "using" else ()
+            return _setting((*verb, *words[len(opening) :]), is_negative=True)
+    return _setting(words, is_negative=False)
+
+
+def of_statement(text: str, clause: Clause) -> Slot:
+    rest = clause.rest
+    if (rejected := next((at for at, word in enumerate(rest) if word in ("not", "instead")), 0)) > 0:
+        rest = rest[:rejected]
+    rest = tuple(word for word in rest if word not in ("now", "anymore", "actually", "currently", "too"))
+    if not clause.is_negative and (slot := _single_valued(clause, rest) or of_list(text)):
+        return slot
+    if not clause.is_negative and clause.verb in ("like", "love", "enjoy", "hate", "dislike"):
+        return Slot(_normal((*clause.subject, "like", *rest)), "no" if clause.verb in ("hate", "dislike") else "yes")
+    return _setting((*clause.subject, clause.modal, clause.verb, *rest), clause.is_negative)
+
+
+def of_list(text: str) -> Slot | None:
+    """ "The crew's services are A and B" and "We run two services: A and B" have one topic."""
+    listed = _PLAIN_LIST.search(text) or _NAMES.search(text)
+    if not listed:
+        return None
+    around = [word.removesuffix("'s") for word in words_of(f"{text[: listed.start()]} {text[listed.end() :]}")]
+    unimportant = _IDLE | v.LIST_VERBS | v.NUMBERS | v.BE | v.PREPOSITIONS | {"are", "that", "-", "—", "all"}
+    named = [word for word in around if not {word, v.plain(word)} & unimportant and not word.isdigit()]
+    if not any(v.plain(word) != word for word in named) or not v.NEGATIONS.isdisjoint(around):
+        return None
+    items = tuple(item.strip("`.") for item in _BETWEEN_ITEMS.split(listed[0]))
+    return Slot(f"{_normal(sorted(named))} list", "", items)
+
+
+def _single_valued(clause: Clause, rest: Words) -> Slot | None:
+    subject, verb = clause.subject, clause.verb
+    if subject == ("i",):
+        said = " ".join((verb, *rest))
+        matches = ((topic, pattern.fullmatch(said)) for topic, pattern in _OWN_FACTS)
+        return next((Slot(f"my {topic}", match[1]) for topic, match in matches if match), None)
+    if not rest or subject == ("we",):
+        return None
+    topic = _normal(subject)
+    measure = next((word for word in rest if word in v.MEASURES), "")
+    if measure and (value := _measured(rest, measure)):
+        if subject == ("it",):
+            return Slot(f"it {measure} {value}", value, updates=(measure,))
+        return Slot(topic if measure in subject else f"{topic} {measure}", value)
+    where = rest[1:] if rest[0] in _PLACED else rest
+    is_place = len(where) == 2 and where[0] in ("in", "to") and verb in _PLACING
+    if is_place and any(map(str.isdigit, where[1])) and "-" in where[1]:
+        return Slot(f"{topic} region", where[1])
+    if is_place and (verb in ("live", "moved", "relocated") or rest[0] in _PLACED):
+        return Slot(f"{topic} location", where[1])
+    is_attribute = v.plain(subject[-1]) in v.ATTRIBUTES or not {"favorite", "favourite", "default"}.isdisjoint(subject)
+    if is_attribute and (verb == "be" or rest[0] == "to") and _is_value(rest):
+        return Slot(topic, _normal(word for word in rest if word not in ("to", "on", "called")))
+    if len(rest) <= 3 and _WEEKDAY.fullmatch(rest[-1]) and subject[0] != "my" and v.plain(subject[-1]) in v.WORK_NOUNS:
+        action = "" if verb in ("be", "go", "happen", "ship", "moved") else verb
+        return Slot(f"{topic} {action} day", v.plain(rest[-1]))
+    return None
+
+
+def _measured(rest: Words, measure: str) -> str:
+    """The "north" of "in region north" or "to the north region", when nothing else is said."""
+    others = [word for word in rest if word != measure and word not in v.PREPOSITIONS | v.ARTICLES | set(_PLACED)]
+    if "from" in rest and "to" in rest:
+        return others[-1] if len(others) == 2 else ""
+    return others[0] if len(others) == 1 else ""
+
+
+def _is_value(rest: Words) -> bool:
+    """ "My manager is Priya" fills the slot. "My manager is a vegetarian" and "is in Oslo" only describe her."""
+    return len(rest) <= 3 and rest[0] not in ("a", "an", "in", "from", "at") and "to" not in rest[1:]
+
+
+def _setting(words: Words, is_negative: bool) -> Slot:
+    if not is_negative and len(words) > 1 and words[-2] in v.MEASURES and words[-1][:1].isdigit():
+        return Slot(_normal(words[:-1]), words[-1])
+    return Slot(_normal(words), "no" if is_negative else "yes")
+
+
+def _normal(words: Iterable[str]) -> str:
+    return " ".join(v.plain(word.removesuffix("'s")) for word in words if word and word not in _IDLE)
