@@ -55,7 +55,7 @@ def _read_sentence(sentence: str, setting: Setting) -> Iterator[tuple[str, Readi
     visible = speech.unquoted(sentence)
     language = _language(visible)
     for start, end in _clauses(language.BREAKS, visible):
-        if language.UNREAL.search(visible, 0, end):
+        if language.UNREAL.search(visible, start, end):
             return
         later = [gap.end() for gap in language.OPENINGS.finditer(visible, start, end)]
         for position in [start, *later[:_MOST_OPENINGS]]:

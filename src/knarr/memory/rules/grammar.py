@@ -26,6 +26,7 @@ _CONTRACTIONS = [
         (r"\b(it|that|there|he|she|what|here|name|everything)'s\b", r"\1 is"),
         (r"\blet'?s\b", "let us"),
         (r"\bno longer\b", "not"),
+        (r"\b(?:look|take)(s?) (?:after|care of)\b", r"maintain\1"),
     ]
 ]
 
@@ -57,13 +58,13 @@ def parse(words: Words) -> Clause | None:
     if at is None:
         return None
     start = at
-    while start > 1 and words[start - 1] in v.ADVERBS:
+    while start > 1 and _is_adverb(words[start - 1]):
         start -= 1
     subject, adverbs = words[:start], list(words[start:at])
     chain: list[str] = []
     while at < len(words):
         word = words[at]
-        if word in v.ADVERBS:
+        if _is_adverb(word) and (chain or at < len(words) - 1):
             adverbs.append(word)
         elif not chain or _continues(chain[-1], word):
             chain.append(word)
@@ -79,18 +80,26 @@ def is_past(word: str) -> bool:
     return word in v.IRREGULAR_PAST or (word.endswith("ed") and len(word) > 3 and not word.endswith(("need", "feed")))
 
 
+def _is_adverb(word: str) -> bool:
+    return word in v.ADVERBS or word.endswith(("ally", "ously", "arly", "ntly", "tely", "rely", "vely", "ctly"))
+
+
 def _verb_position(words: Words) -> int | None:
     if len(words) < 2 or words[0] in v.AUXILIARIES | v.JOINING_WORDS | v.PREPOSITIONS:
         return None
+    if words[0] in v.ADVERBS and words[1] in v.COMMANDS | v.LASTING_VERBS | v.ADVERBS:
+        return None
     if words[0] in ("i", "we", "it", "you", "he", "she", "they"):
-        return next((at for at in range(1, len(words)) if words[at] not in v.ADVERBS), None)
+        return next((at for at in range(1, len(words)) if not _is_adverb(words[at])), None)
     is_command = words[0] in v.COMMANDS
     if is_command and (words[0] not in v.WORK_NOUNS or words[1] in v.DETERMINERS | v.POINTERS):
+        return None
+    if words[0].endswith("ing") and words[0] not in _NOT_VERBS and words[0] not in v.WORK_NOUNS and words[1] not in v.BE:
         return None
     guess = None
     for at in range(1, min(len(words), _LONGEST_SUBJECT + 1)):
         word, before = words[at], words[at - 1]
-        if word in v.JOINING_WORDS or word in ("i", "we", "you", "that", "to"):
+        if word in v.JOINING_WORDS or (word in ("i", "we", "you", "that", "to") and before != "of"):
             break
         if word in v.AUXILIARIES:
             return guess if guess and at - guess > 2 else at
@@ -108,10 +117,13 @@ def _could_be_verb(words: Words, at: int) -> bool:
     verb = v.plain(word)
     is_known = verb in v.LASTING_VERBS or verb in v.PASSING_VERBS
     if verb == word:
-        return is_known and (v.plain(before) != before or before in v.ADVERBS or "and" in words[:at])
+        is_plural = v.plain(before) != before or before in ("prs", "apis", "urls", "people", "data", "children")
+        return is_known and (is_plural or before in v.ADVERBS or "and" in words[:at])
     if not after or (verb in v.WORK_NOUNS and after[0] in v.LASTING_VERBS):
         return False  # "The unit tests run..."
-    return is_known or (verb not in v.WORK_NOUNS and after[0] in v.DETERMINERS | v.PREPOSITIONS and after[0] != "of")
+    if is_known or after[0] in v.LASTING_VERBS | v.AUXILIARIES:
+        return is_known
+    return verb not in v.WORK_NOUNS and after[0] != "of" and v.plain(after[0]) not in v.LASTING_VERBS
 
 
 def _continues(helper: str, word: str) -> bool:

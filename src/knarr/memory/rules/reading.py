@@ -41,12 +41,12 @@ def day_named(clause: str, today: date, *, is_ahead: bool) -> date | None:
     period = found[0]
     words = clause[period.start : period.end].lower()
     if words.endswith(("ago", "back", "前")):
-        return period.first + (period.last - period.first) / 2
+        return None if is_ahead else period.first + (period.last - period.first) / 2
     if not is_ahead or period.last >= today:
         return period.first
     # Dates resolve backwards, while a plan means the next such day.
     if words.startswith("on "):
         return date.fromordinal(period.first.toordinal() + 7)
-    if not period.has_year and today.year < date.max.year:
+    if not period.has_year and not words.startswith("last") and today.year < date.max.year:
         return dates.periods(clause, date(today.year + 1, today.month, 1))[0].first
-    return period.first
+    return None  # The date is that of something else in the clause.

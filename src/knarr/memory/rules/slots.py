@@ -22,6 +22,7 @@ _NAMES = re.compile(rf"{_ITEM}(?:, {_ITEM}){{0,30}},? (?:and|&|plus) (?:also )?{
 _PLAIN_LIST = re.compile(r"(?:(?<= are )|(?<=: ))[\w-]+(?:, [\w-]+){1,30},? and [\w-]+(?=\W*$)")
 _BETWEEN_ITEMS = re.compile(r",? (?:and|&|plus) (?:also )?|, ")
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?")
+_SCHEDULING = frozenset(("on", "every", "each", "out", "to"))
 _PLACING = ("be", "live", "run", "sit", "moved", "relocated", "migrated", "reside")
 _PLACED = ("hosted", "located", "deployed", "based", "moved")
 _OWN_FACTS = [
@@ -47,7 +48,7 @@ def of_statement(text: str, clause: Clause) -> Slot:
     if (rejected := next((at for at, word in enumerate(rest) if word in ("not", "instead")), 0)) > 0:
         rest = rest[:rejected]
     rest = tuple(word for word in rest if word not in ("now", "anymore", "actually", "currently", "too"))
-    if not clause.is_negative and (slot := _single_valued(clause, rest) or of_list(text)):
+    if not clause.is_negative and (slot := _single_valued(text, clause, rest) or of_list(text)):
         return slot
     if not clause.is_negative and clause.verb in ("like", "love", "enjoy", "hate", "dislike"):
         return Slot(_normal((*clause.subject, "like", *rest)), "no" if clause.verb in ("hate", "dislike") else "yes")
@@ -68,12 +69,16 @@ def of_list(text: str) -> Slot | None:
     return Slot(f"{_normal(sorted(named))} list", "", items)
 
 
-def _single_valued(clause: Clause, rest: Words) -> Slot | None:
+def _single_valued(text: str, clause: Clause, rest: Words) -> Slot | None:
     subject, verb = clause.subject, clause.verb
     if subject == ("i",):
         said = " ".join((verb, *rest))
         matches = ((topic, pattern.fullmatch(said)) for topic, pattern in _OWN_FACTS)
         return next((Slot(f"my {topic}", match[1]) for topic, match in matches if match), None)
+    if subject == ("we",) and verb in ("moved", "migrated", "switched") and rest[1:2] == ("to",):
+        subject, rest = rest[:1], rest[1:]
+    elif subject == ("we",) and verb in ("release", "deploy"):
+        subject, verb = (verb,), "be"
     if not rest or subject == ("we",):
         return None
     topic = _normal(subject)
@@ -88,10 +93,12 @@ def _single_valued(clause: Clause, rest: Words) -> Slot | None:
         return Slot(f"{topic} region", where[1])
     if is_place and (verb in ("live", "moved", "relocated") or rest[0] in _PLACED):
         return Slot(f"{topic} location", where[1])
-    is_attribute = v.plain(subject[-1]) in v.ATTRIBUTES or not {"favorite", "favourite", "default"}.isdisjoint(subject)
-    if is_attribute and (verb == "be" or rest[0] == "to") and _is_value(rest):
+    is_attribute = v.plain(subject[-1]) in v.ATTRIBUTES or not {"favorite", "favourite"}.isdisjoint(subject)
+    is_post = subject[-1] in v.POSTS and rest[0].capitalize() in text and not rest[0].endswith(("ish", "ese", "ch"))
+    is_default_branch = subject[-2:] == ("default", "branch")
+    if (is_attribute or is_post or is_default_branch) and (verb == "be" or rest[0] == "to") and _is_value(rest):
         return Slot(topic, _normal(word for word in rest if word not in ("to", "on", "called")))
-    if len(rest) <= 3 and _WEEKDAY.fullmatch(rest[-1]) and subject[0] != "my" and v.plain(subject[-1]) in v.WORK_NOUNS:
+    if _SCHEDULING.issuperset(rest[:-1]) and _WEEKDAY.fullmatch(rest[-1]) and subject[0] != "my" and v.plain(subject[-1]) in v.WORK_NOUNS:
         action = "" if verb in ("be", "go", "happen", "ship", "moved") else verb
         return Slot(f"{topic} {action} day", v.plain(rest[-1]))
     return None

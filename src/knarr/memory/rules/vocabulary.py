@@ -30,6 +30,7 @@ LASTING_VERBS = _set("""
     connect cover include consist expose accept allow pay charge close open sync retain track prefer like love hate
     need get do reside rely occur last renew sign look head oversee operate provide generate sell attend back pin log
     cap limit default trigger route authenticate check call cook commute bill reset stay land freeze merge
+    turn coach wear sleep practice practise volunteer walk cycle wake
 """)
 COMMANDS = _set("""
     add fix make write create show tell give explain help find list check run try open update remove delete change
@@ -37,7 +38,7 @@ COMMANDS = _set("""
     summarise translate rewrite refactor implement install read print continue go stop start take get do provide
     suggest recommend compare convert draft revert undo push commit merge deploy build test review format include
     imagine assume consider remind book call ask be speak talk indent name sort wrap prefix pin skip stick leave thank
-    thanks calculate bump cite sign spell follow treat prefer default address limit log store squash rebase quote
+    thanks ensure calculate bump cite sign spell follow treat prefer default address limit log store squash rebase quote
 """)
 # Verbs about this conversation or about the speaker's mind at this moment.
 PASSING_VERBS = _set("""
@@ -45,7 +46,7 @@ PASSING_VERBS = _set("""
     realize realise notice seem sound look bet doubt assume expect imagine suspect mind care remember recall forget
     apologize apologise get keep find hear say ask try promise reckon figure thank suggest recommend propose accept
     plan intend miss fail crash hang throw break return show appear give make help matter complain freeze error lack
-    confirm admit owe swear give got dunno await request encounter receive
+    confirm admit deserve print produce output owe swear give got dunno await request encounter receive
 """)
 IRREGULAR_PAST = _set("""
     went got bought took made had met ran left began became came gave won lost sold found saw spent paid wrote built
@@ -67,8 +68,15 @@ LIFE_CHANGING = _set("""
     born grew graduated married engaged divorced adopted moved relocated joined quit retired promoted diagnosed studied
     majored switched raised founded
 """)
+KIN = _set("mum mom dad mother father grandma grandpa")
 LIKING = _set("like love enjoy hate dislike prefer adore detest loathe favor favour stand")
 
+TRAITS = _set("""
+    allergic vegetarian vegan pescatarian pregnant deaf blind colorblind colourblind color colour dyslexic diabetic
+    autistic asthmatic celiac coeliac lactose gluten intolerant married single divorced retired engaged widowed based
+    called located employed unemployed fluent bilingual responsible from originally gay muslim jewish christian sober
+    terrified scared senior junior head new
+""")
 PASSING_STATES = _set("""
     broken down slow red green stuck wrong failing flaky missing empty ready done fine ok okay good great nice bad
     awful terrible perfect weird strange odd off gone back busy tired hungry sleepy bored sick ill sorry sure glad
@@ -78,10 +86,11 @@ PASSING_STATES = _set("""
     offline unresponsive dead blank fixed finished complete solved resolved frustrated annoyed exhausted stressed
     thrilled grateful thankful hard difficult easy impossible too full almost laggy sluggish open aware able unable
     alive here there over up out asleep fun funny boring wonderful fantastic excellent crazy insane noisy loud
+    content torn familiar comfortable flexible stumped acting same different similar
     attached corrupted stale outdated blocked pending high low dirty unstable buggy nightmare pain disaster
 """)
 TROUBLE = _set("""
-    error errors exception bug bugs issue problem problems question questions trouble idea ideas feeling headache
+    error exception bug bugs issue problem problems question questions trouble idea ideas feeling headache
     traceback warning warnings failure typo doubt clue request thing things point guess hunch goal mistake fault bad
     output result results answer response suggestion suggestions tips advice weather rest following way reason
 """)
@@ -93,19 +102,30 @@ WORK_NOUNS = _set("""
     monitoring gateway proxy endpoint client customer invoice billing payment auth environment container image host
     domain site website timeout limit deadline budget on-call oncall owner lead manager company linter compiler
     framework dependency table column index timestamp flag feature script folder directory file sdk cli monorepo
+    cutoff vpn admin panel vendor contract design designer engineer intern qa sla policy platform data infra
+    storage upload search index rate lint coverage changelog tag artifact certificate cert dns cdn webhook tenant
+    logging testing marketing engineering onboarding accounting
+    microservice subscription license licence plan warehouse shop store product contractor roadmap
     launch demo wiki runbook password login user account python node java postgres redis docker kubernetes git json
     sql typescript tab space quote comment docstring function class variable type import indentation traffic
 """)
 # Nouns of which someone or something has one at a time, so that a new value replaces the old.
 ATTRIBUTES = _set("""
-    name birthday age timezone zone email address manager boss editor shell os port region version timeout limit
-    deadline budget owner lead url branch wife husband partner employer title role size length width pronoun
+    name birthday age timezone zone email address editor shell os port region version timeout limit
+    deadline budget url title role size length width pronoun
     location hostname ttl retention ide anniversary rent salary
 """)
+# These too, but only when the value is a name: "My manager is vegetarian" replaces nobody.
+POSTS = _set("manager boss owner lead employer")
 MEASURES = _set("port region version zone timeout")
+# With "the", these are the piece of code in view.
+CODE_IN_VIEW = _set("""
+    function variable import script file code line page button method class loop query test commit pr diff log comment
+    type column table list array string value response regex patch branch job container
+""")
 LIST_VERBS = _set("""
     run own have has maintain operate look after called named include responsible consist manage got there namely
-    these following charge handle make up comprise belong plus team crew we us list
+    these following owned managed maintained its their charge handle make up comprise belong plus team crew we us list
 """)
 
 

@@ -1,0 +1,1 @@
+"""Measures the extractor that needs no model."""
