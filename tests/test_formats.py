@@ -217,3 +217,8 @@ def test_a_document_is_read_as_markdown_and_downloaded_as_it_was(words_db):
     data, text = SAMPLES["plan.Docx"]
     uri = words_db.write("viking://resources/plan.docx", data).uri
     assert (words_db.read(uri), words_db.download(uri), words_db.find("Birka")[0].uri) == (text, data, uri)
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.xlsx", "a.png"])
+def test_a_document_of_no_bytes_is_reported(name):
+    assert parse(name, b"").problem == "it is empty"

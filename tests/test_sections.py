@@ -81,3 +81,14 @@ def test_a_search_can_be_held_to_one_section(manual):
     for ask in (manual.find, manual.search):
         (hit,) = ask("the crew and the deck", under=seams.uri)
         assert seams.lines[0] <= hit.lines[0] <= seams.lines[1]
+
+
+def test_the_command_lists_ranges_that_can_be_read(manual, cli):
+    listed = cli.json("sections", MANUAL)
+    assert manual.read(listed[-1]["uri"]).startswith("## Seams")
+    assert cli("sections", MANUAL).splitlines()[-1].startswith("  #L{}-L{} Seams".format(*listed[-1]["lines"]))
+
+
+def test_a_section_of_a_table_is_named_by_its_words():
+    rows = "".join(f"| crate {number} | amber from the harbour |\n" for number in range(300))
+    assert sections(parse("any.md", f"| item | what |\n| --- | --- |\n{rows}"))[-1].title.startswith("crate")

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from helpers import make_folder
+from sites import commit, git, serving
 
 import knarr
 from knarr.tree import files
@@ -72,6 +73,26 @@ def test_updating_follows_the_source_and_nothing_is_overwritten_by_accident(word
         words_db.update_skill("mend", data=text("other"))
     words_db.remove_skill("mend")
     assert words_db.skills() == words_db.find_skills("needle") == []
+
+
+def test_a_skill_from_a_branch_is_updated_from_that_branch(words_db, tmp_path):
+    repository = tmp_path / "repository"
+    commit(repository, {"mend/SKILL.md": text("mend", "Stable.")})
+    git(repository, "branch", "stable")
+    commit(repository, {"mend/SKILL.md": text("mend", "Newest.")})
+    words_db.add_skill(repository, ref="stable")
+    assert words_db.update_skill("mend").skills[0].description == "Stable."
+    assert words_db.update_skill("mend", ref="main").skills[0].description == "Newest."
+    assert words_db.update_skill("mend").skills[0].description == "Newest."
+
+
+def test_the_record_of_a_repository_keeps_no_password_and_is_still_a_repository(words_db, store, tmp_path):
+    commit(tmp_path / "team", {"mend/SKILL.md": text("mend")})
+    with serving() as site:
+        site.repositories = tmp_path
+        words_db.add_skill(f"git+http://kim:walrus9@127.0.0.1:{site.port}/team.git/raw")
+        assert words_db.update_skill("mend").skills[0].name == "mend"
+    assert not any(b"walrus9" in file.read_bytes() for file in store.glob("knarr.db*"))
 
 
 def test_a_failure_part_of_the_way_leaves_the_old_skill_whole(words_db, source, monkeypatch):

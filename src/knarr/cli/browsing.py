@@ -1,7 +1,7 @@
 """Commands that look at the tree."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,6 +9,9 @@ from knarr.cli import wording
 from knarr.cli.app import Command, command
 from knarr.database import Database
 from knarr.results import Entry, Listing, Match, Revision, Stat
+
+if TYPE_CHECKING:
+    from knarr.answers import Section
 
 limit_option = click.option("--limit", type=int, help="Show at most this many.")
 under_option = click.option("--under", metavar="URI", help="Look only below this address.")
@@ -120,6 +123,25 @@ def overview(db: Database, uri: str) -> str:
     Example: knarr overview viking://resources/billing
     """
     return db.overview(uri)
+
+
+def _outline(divided: "list[Section]") -> str:
+    lines = (
+        "  " * (each.depth - 1)
+        + wording.one_line(f"#L{each.lines[0]}-L{each.lines[1]} {each.title} ({each.tokens:,} tokens)")
+        for each in divided
+    )
+    return "\n".join(lines) or "It has no text."
+
+
+@command(_outline)
+@click.argument("uri")
+def sections(db: Database, uri: str) -> "list[Section]":
+    """List a file's sections. Add a range to the address to read it or search under it.
+
+    Example: knarr sections viking://resources/manual.pdf
+    """
+    return db.sections(uri)
 
 
 @command(wording.stat)

@@ -1,6 +1,6 @@
 """Commands for what models write."""
 
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
@@ -8,13 +8,13 @@ from knarr.cli import wording
 from knarr.cli.app import command, then_waits
 from knarr.cli.browsing import under_option
 from knarr.cli.searching import limit_option
+from knarr.cli.sources import exclude_option, include_option, ref_option
 from knarr.database import Database
 from knarr.layers.freshness import Freshness
 
 if TYPE_CHECKING:
     from knarr.answers import Hits
-    from knarr.describing.planning import Preview
-    from knarr.models.ledger import Cost, Spend
+    from knarr.models.ledger import Cost, Preview, Spend
 
 
 def _cost(cost: "Cost") -> str:
@@ -71,12 +71,15 @@ def describe(db: Database, under: str | None) -> int:
 
 @command(_preview)
 @click.argument("source")
-def preview(db: Database, source: str) -> "Preview":
+@include_option
+@exclude_option
+@ref_option
+def preview(db: Database, source: str, **options: Any) -> "Preview":
     """Estimate the model calls and tokens that adding SOURCE would take.
 
     Example: knarr preview ./billing
     """
-    return db.preview(source)
+    return db.preview(source, **options)
 
 
 @command(_spend)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from knarr.cli.app import command, knarr, then_waits
+from knarr.cli.sources import ref_option
 from knarr.cli.wording import WIDTH, one_line
 from knarr.database import Database
 
@@ -53,6 +54,7 @@ def _validations(results: "list[Validation]") -> str:
 
 @command(_added, group=skill)
 @click.argument("source")
+@ref_option
 @click.option("--shared", is_flag=True, help="Install for the whole account.")
 @click.option("--only", multiple=True, metavar="NAME", help="Install just this skill. Can be repeated.")
 @click.option("--replace", is_flag=True, help="Overwrite another skill of the same name.")
@@ -107,13 +109,14 @@ def _exit_if_invalid(_: object) -> None:
 
 @command(_validations, group=skill)
 @click.argument("source")
+@ref_option
 @click.option("--strict", is_flag=True, help="Let warnings count as errors.")
-def validate(db: Database, source: str, strict: bool) -> "list[Validation]":
+def validate(db: Database, source: str, **options: Any) -> "list[Validation]":
     """Check skills against the Agent Skills format. The exit status is 1 if any is not valid.
 
     Example: knarr skill validate ./skills --strict
     """
-    results = db.validate_skill(**_given(source), strict=strict)
+    results = db.validate_skill(**_given(source), **options)
     click.get_current_context().meta["knarr.invalid_skill"] = not all(each.valid for each in results)
     return results
 
@@ -121,14 +124,15 @@ def validate(db: Database, source: str, strict: bool) -> "list[Validation]":
 @command(_added, group=skill)
 @click.argument("name")
 @click.argument("source", required=False)
+@ref_option
 @where_option
 @then_waits
-def update(db: Database, name: str, source: str | None, shared: bool | None) -> "SkillsAdded":
+def update(db: Database, name: str, source: str | None, **options: Any) -> "SkillsAdded":
     """Renew a skill from SOURCE, or from where it was added.
 
     Example: knarr skill update check-tenant-config
     """
-    return db.update_skill(name, **_given(source), shared=shared)
+    return db.update_skill(name, **_given(source), **options)
 
 
 @command(lambda removed: one_line(f"Removed {removed.uri}"), group=skill)

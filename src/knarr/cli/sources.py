@@ -9,12 +9,20 @@ from knarr.cli.app import Command, command, knarr, progress_bar, then_waits, wai
 from knarr.database import Database
 from knarr.results import Added, Watch
 
+include_option = click.option(
+    "--include", metavar="PATTERN", multiple=True, help="Take only files that match, such as '*.md'."
+)
+exclude_option = click.option(
+    "--exclude", metavar="PATTERN", multiple=True, help="Leave out what matches, such as build/."
+)
+ref_option = click.option("--ref", help="A repository's branch, tag or commit.")
+
 _SOURCE_PARAMETERS = (
     click.argument("source"),
     click.option("--to", metavar="URI", help="Where it goes (default: under viking://resources)."),
-    click.option("--include", metavar="PATTERN", multiple=True, help="Take only files that match, such as '*.md'."),
-    click.option("--exclude", metavar="PATTERN", multiple=True, help="Leave out what matches, such as build/."),
-    click.option("--ref", help="A repository's branch, tag or commit."),
+    include_option,
+    exclude_option,
+    ref_option,
     click.option("--crawl", is_flag=True, help="Take a sitemap's pages, or follow a page's links within its site."),
     click.option("--max-pages", type=int, help="Where a crawl stops (default: 200)."),
     click.option("--vectors-only/--summaries", default=None, help="Make no summaries, or make them again."),

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from knarr.describing import prompts
@@ -14,21 +13,13 @@ from knarr.ingest.options import Options
 from knarr.layers import model_texts
 from knarr.layers.sampling import MOST_CHILDREN_IN_PROMPT
 from knarr.models import ledger
-from knarr.models.ledger import Cost, Spend
+from knarr.models.ledger import Cost, Preview, Spend
 from knarr.store import Identity, blobs, jobs, nodes
 from knarr.tree import directories, files
 from knarr.uri import Uri
 
 # Fewer than in prose, so that the estimate errs on the high side.
 _BYTES_PER_TOKEN = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Preview:
-    files: int
-    directories: int
-    cost: Cost
-    tokens_left: int  # this month, before the work
 
 
 def spend(engine: Engine, who: Identity) -> Spend:

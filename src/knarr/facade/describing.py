@@ -13,8 +13,7 @@ from knarr.tree import reading
 
 if TYPE_CHECKING:
     from knarr.answers import Hits
-    from knarr.describing.planning import Preview
-    from knarr.models.ledger import Spend
+    from knarr.models.ledger import Preview, Spend
 
 
 class Describing(Facade):

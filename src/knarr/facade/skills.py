@@ -24,6 +24,7 @@ class Skills(Facade):
         source: "Source | None" = None,
         *,
         data: Data = None,
+        ref: str | None = None,
         shared: bool = False,
         only: str | Iterable[str] = (),
         replace: bool = False,
@@ -32,22 +33,28 @@ class Skills(Facade):
         """Install the skills in a folder, an archive, a git URL, a SKILL.md's text or an MCP tool's definition.
 
         `data` takes the last two, and never reads a path. `only` picks by name. Adding a source again syncs.
-        A server sets `remote_caller`, as for `add`.
+        `ref` and `remote_caller` are as for `add`.
         """
         from knarr.skills import installing, library, offers
 
         names = [checks.text("A skill's name", name) for name in checks.one_or_many(only)]
         [shelf] = library.shelves(self._who, bool(shared))
-        with offers.opened(source, data, self._engine.settings, remote_caller) as offered:
+        with offers.opened(source, data, ref, self._engine.settings, remote_caller) as offered:
             return installing.add(self._store, self._who, offered, shelf, names, replace)
 
     def validate_skill(
-        self, source: "Source | None" = None, *, data: Data = None, strict: bool = False, remote_caller: bool = False
+        self,
+        source: "Source | None" = None,
+        *,
+        data: Data = None,
+        ref: str | None = None,
+        strict: bool = False,
+        remote_caller: bool = False,
     ) -> "list[Validation]":
         """Check each skill of a source, and install nothing. With `strict`, a warning makes a skill invalid."""
         from knarr.skills import offers
 
-        with offers.opened(source, data, self._engine.settings, remote_caller) as offered:
+        with offers.opened(source, data, ref, self._engine.settings, remote_caller) as offered:
             return [offer.validate(strict) for offer in offered]
 
     def skills(self, *, shared: bool | None = None) -> "list[Skill]":
@@ -79,6 +86,7 @@ class Skills(Facade):
         source: "Source | None" = None,
         *,
         data: Data = None,
+        ref: str | None = None,
         shared: bool | None = None,
         remote_caller: bool = False,
     ) -> "SkillsAdded":
@@ -87,10 +95,13 @@ class Skills(Facade):
 
         with self._store.read(self._who) as tx:
             folder = library.folder_of(tx, name, shared)
-            if source is None and data is None and not (source := installing.origin_of(tx, folder)):
+            origin = installing.origin_of(tx, folder)
+        if source is None and data is None:
+            if origin is None:
                 raise Invalid(f"There is no record of where you got the skill {name!r}. Give its new source.")
+            source, ref = origin.location, ref or origin.ref
         return self.add_skill(
-            source, data=data, shared=not folder.owner, only=name, replace=True, remote_caller=remote_caller
+            source, data=data, ref=ref, shared=not folder.owner, only=name, replace=True, remote_caller=remote_caller
         )
 
     def remove_skill(self, name: str, *, shared: bool = False) -> "Skill":

@@ -30,6 +30,14 @@ class Cost:
 
 
 @dataclass(frozen=True, slots=True)
+class Preview:
+    files: int
+    directories: int
+    cost: Cost
+    tokens_left: int  # this month, before the work
+
+
+@dataclass(frozen=True, slots=True)
 class Spend:
     total: Cost
     this_month: Cost

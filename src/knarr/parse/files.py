@@ -54,6 +54,8 @@ def _is_risky_or_long(suffix: str, data: bytes) -> bool:
 
 def _from_bytes(suffix: str, data: bytes) -> Document:
     kind = _KINDS.get(suffix)
+    if kind in _BINARY_FORMATS and not data:
+        return Document("", "binary", problem="it is empty")
     if kind is None or not data:
         return _decoded(suffix, decode(data))
     from knarr.parse import formats

@@ -85,7 +85,7 @@ class _Divider:
 
     def _opening(self, start: int, end: int) -> str:
         lines = self._lines[self.starts[start] - 1 : self.starts[end] - 1]
-        words = next((line[:200].split() for line in lines if line.strip()), [])
+        words = next((line[:200].replace("|", " ").split() for line in lines if line.strip("|-: \t")), [])
         return " ".join(words[:_OPENING_WORDS])[:80] + "…"
 
 

@@ -6,7 +6,7 @@ from knarr.errors import Conflict, Error, Invalid, NotFound, Unavailable
 from knarr.ingest import folder
 from knarr.results import Skipped
 from knarr.skills import library, manifest
-from knarr.skills.offers import Offer
+from knarr.skills.offers import Offer, Origin
 from knarr.skills.results import Skill, SkillsAdded
 from knarr.store import Identity, Store, Transaction, nodes
 from knarr.store.nodes import Node
@@ -44,8 +44,9 @@ def add(
     return SkillsAdded(tuple(installed.values()), tuple(skipped))
 
 
-def origin_of(tx: Transaction, skill: Node) -> str:
-    return tx.value("relations.skill_origin", node=skill.id) or ""
+def origin_of(tx: Transaction, skill: Node) -> Origin | None:
+    row = tx.row("relations.skill_origin", node=skill.id)
+    return Origin(*row) if row else None
 
 
 def _install(store: Store, who: Identity, offer: Offer, shelf: Uri, replace: bool) -> Skill:
@@ -61,7 +62,8 @@ def _install(store: Store, who: Identity, offer: Offer, shelf: Uri, replace: boo
     with store.change(who, "skill", root) as tx:
         directory = directories.ensure(tx, root)
         stored = nodes.below(tx, directory)
-        is_refresh = bool(offer.origin) and offer.origin == origin_of(tx, directory)
+        known = origin_of(tx, directory)
+        is_refresh = known and offer.origin and known.location == offer.origin.location
         if not replace and not is_refresh and _would_lose(stored, prepared, offer):
             raise Conflict(f"There is another skill at {root}. Update it, or add this with replace=True (--replace).")
         if offer.origin:
@@ -69,7 +71,7 @@ def _install(store: Store, who: Identity, offer: Offer, shelf: Uri, replace: boo
         for uri, file in prepared.items():
             files.put(tx, uri, file)
         if offer.origin:
-            tx.run("relations.set_skill_origin", node=directory.id, location=offer.origin)
+            tx.run("relations.set_skill_origin", node=directory.id, **offer.origin._asdict())
         return library.read(tx, directory)
 
 

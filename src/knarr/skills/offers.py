@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from knarr.errors import Forbidden, Invalid, NotFound, Unavailable
 from knarr.ingest import archives, fetching, folder
 from knarr.ingest.folder import SourceFile
-from knarr.ingest.locations import locate
+from knarr.ingest.locations import Location, locate
 from knarr.ingest.options import Options
 from knarr.parse.decoding import decode
 from knarr.results import Skipped
@@ -24,12 +24,19 @@ Source = str | os.PathLike[str] | Mapping[str, Any]
 MAX_MANIFEST_BYTES = 4 * 2**20
 
 
+class Origin(NamedTuple):
+    """Where to get a skill again."""
+
+    location: str
+    ref: str | None
+
+
 @dataclass(frozen=True, slots=True)
 class Offer:
     manifest: bytes
     path: str = ""  # of its folder, within the source
     folder: str = ""
-    origin: str = ""  # where to get it again. Without one it is only a SKILL.md, with no say about other files.
+    origin: Origin | None = None  # without one it is only a SKILL.md, with no say about other files
     files: dict[str, Path] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -39,7 +46,11 @@ class Offer:
 
 @contextmanager
 def opened(
-    source: Source | None, data: str | Mapping[str, Any] | None, settings: Settings, remote_caller: bool
+    source: Source | None,
+    data: str | Mapping[str, Any] | None,
+    ref: str | None,
+    settings: Settings,
+    remote_caller: bool,
 ) -> Iterator[list[Offer]]:
     """The files of the offers exist until the block ends. `data` is never taken for a path or a URL."""
     if (source is None) == (data is None):
@@ -47,21 +58,26 @@ def opened(
             "Give either a source (a folder, a file, an archive or a URL) or data (a skill's text or fields)."
         )
     if not isinstance(source, str | os.PathLike) or "\n" in os.fspath(source):
+        if ref is not None:
+            raise Invalid("ref names a branch, a tag or a commit, so the source must be a repository.")
         yield [Offer(_within_limit(definitions.as_text(data if source is None else source).encode()))]
         return
-    location = locate(source)
+    location = locate(source, is_git=ref is not None)
     if location.kind == "path" and remote_caller:
         raise Forbidden("A server reads no local paths. Send the skill as data, or name an http:// or https:// URL.")
     path = Path(location.address)
     if location.kind == "path" and os.path.isfile(path) and path.suffix.lower() in (".md", ".json"):  # noqa: PTH113
         yield _in_file(path)
         return
-    with fetching.as_folder(source, remote_caller=remote_caller, settings=settings) as root:
+    with fetching.as_folder(source, ref=ref, remote_caller=remote_caller, settings=settings) as root:
         name = path.name if location.kind == "path" and os.path.isdir(path) else ""  # noqa: PTH112 (it never raises)
-        # A URL is kept as it was spelled, which may be what marks it as a repository. A password is not kept.
-        spelled = location.address if location.kind == "path" else os.fspath(source)
-        origin = folder.printable(str(location) if location.has_credentials else spelled)
-        yield _in_folder(root, name, origin)
+        yield _in_folder(root, name, Origin(_spelled(location), ref))
+
+
+def _spelled(location: Location) -> str:
+    """Without credentials, and so that a repository is known for one again."""
+    needs_mark = location.kind == "git" and locate(location.address).kind != "git"
+    return folder.printable(f"git+{location}" if needs_mark else str(location))
 
 
 def _in_file(path: Path) -> list[Offer]:
@@ -78,7 +94,7 @@ def _in_file(path: Path) -> list[Offer]:
     return [Offer(definitions.as_text(each).encode()) for each in (tools if isinstance(tools, list) else [tools])]
 
 
-def _in_folder(root: Path, name: str, origin: str) -> list[Offer]:
+def _in_folder(root: Path, name: str, origin: Origin) -> list[Offer]:
     """A SKILL.md below another is one of that skill's files, such as a template."""
     walked = folder.Walk(Options(), _leave_packed, heeds_gitignore=True).run(root, is_copy=False)
     found = [(PurePosixPath(each.name if isinstance(each, SourceFile) else each.path), each) for each in walked]
@@ -88,7 +104,7 @@ def _in_folder(root: Path, name: str, origin: str) -> list[Offer]:
         if isinstance(each, SourceFile) and path.name.lower() == manifest.FILE_NAME.lower() and home is None:
             offers[path.parent] = Offer(_read(each.path), str(path.parent), path.parent.name or name, origin)
     if not offers:
-        raise NotFound(f"There is no {manifest.FILE_NAME} in {origin}, and so no skill.")
+        raise NotFound(f"There is no {manifest.FILE_NAME} in {origin.location}, and so no skill.")
 
     for path, each in found:
         if (home := next((parent for parent in path.parents if parent in offers), None)) is None:

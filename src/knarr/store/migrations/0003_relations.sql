@@ -39,5 +39,6 @@ CREATE TABLE skill_origins (
     node     INTEGER PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
     account  TEXT NOT NULL,
     owner    TEXT NOT NULL,
-    location TEXT NOT NULL
+    location TEXT NOT NULL,
+    ref      TEXT
 );

@@ -91,8 +91,8 @@ SELECT id FROM nodes WHERE VISIBLE(nodes) AND form <> 'directory' AND updated_at
 UNION ALL SELECT node FROM sessions WHERE VISIBLE(sessions);
 
 -- name: skill_origin
-SELECT location FROM skill_origins WHERE node = :node AND VISIBLE(skill_origins);
+SELECT location, ref FROM skill_origins WHERE node = :node AND VISIBLE(skill_origins);
 
 -- name: set_skill_origin
-INSERT INTO skill_origins (node, account, owner, location) VALUES (:node, :account, :user, :location)
-ON CONFLICT (node) DO UPDATE SET owner = excluded.owner, location = excluded.location;
+INSERT INTO skill_origins (node, account, owner, location, ref) VALUES (:node, :account, :user, :location, :ref)
+ON CONFLICT (node) DO UPDATE SET owner = excluded.owner, location = excluded.location, ref = excluded.ref;
