@@ -21,6 +21,7 @@ class Hit:
     message_id: str | None = None
     speaker: str | None = None
     at: datetime | None = None
+    superseded: bool = False  # a later statement has replaced something that this message says
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +90,10 @@ class Hits(Listing[Hit]):
 
 @dataclass(frozen=True, slots=True)
 class ContextEntry:
-    """For a message, `uri` is its session's and `lines` is its number there, which no commit changes."""
+    """For a message, `uri` is its session's and `lines` is its number there, which no commit changes.
+
+    A memory that is shown in place of the message that it restates has that message's ids.
+    """
 
     uri: str
     kind: Kind
@@ -101,6 +105,7 @@ class ContextEntry:
     tokens: int
     session_id: str | None = None
     message_id: str | None = None
+    superseded: bool = False
 
 
 @dataclass(frozen=True, slots=True)

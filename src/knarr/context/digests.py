@@ -50,6 +50,7 @@ def _extracted(question: str, entries: Sequence[ContextEntry], most: int) -> lis
     for number, entry in enumerate(entries, 1):
         task_and_next_step = entry.category == "progress" and WorkingMemory.parse(entry.text).abstract
         text = task_and_next_step or _best_sentence(entry.text, asked)
+        text = f"[superseded] {text}" if entry.superseded and entry.category == "messages" else text
         if not any(text in bullet.text for bullet in bullets):
             bullets.append(_Bullet(text, [number]))
         if len(bullets) == most:
@@ -60,7 +61,10 @@ def _extracted(question: str, entries: Sequence[ContextEntry], most: int) -> lis
 def _written(chat: Chat, question: str, entries: Sequence[ContextEntry], most: int) -> list[_Bullet]:
     entries = entries[:60]
     each = MOST_PROMPT_TOKENS // 2 // len(entries)
-    sources = [{"number": number, "text": clip(entry.text, each)} for number, entry in enumerate(entries, 1)]
+    sources = [
+        {"number": number, "text": clip(entry.text, each)} | ({"superseded": True} if entry.superseded else {})
+        for number, entry in enumerate(entries, 1)
+    ]
     prompt = msgspec.json.encode({"question": clip(question, 400), "sources": sources}).decode()
     reply = chat.json(_INSTRUCTIONS.format(bullets=most), prompt, _Digest, max_tokens=200 + 90 * most, urgent=True)
     known = range(1, len(entries) + 1)

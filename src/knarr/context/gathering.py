@@ -13,7 +13,7 @@ from knarr.context.pieces import Piece
 from knarr.engine import Engine
 from knarr.errors import Invalid
 from knarr.index.scope import Scope
-from knarr.search import planning, ranking, situation
+from knarr.search import currency, planning, ranking, situation
 from knarr.search.found import Found
 from knarr.search.query import Query
 from knarr.search.ranking import Ranking
@@ -49,9 +49,13 @@ def gather(engine: Engine, who: Identity, query: Query, options: Options) -> Con
         _, plan = planning.plan(searcher, standing, use_llm=False)
         recent = set(tx.column("recall.recent", session=standing.session, turns=options.dedup_turns))
         found = _candidates(searcher, standing, plan, scope, options, recent, left_out)
-        kept = sifting.sift(found, query.text, excluded, recent, left_out)
+        found = currency.current_first(tx, standing.query, found, len(standing.resumed))
+        found = sifting.not_excluded(found, excluded, left_out)
+        found = currency.said_once(tx, found, {each.id for each in standing.resumed}, left_out)
+        kept = sifting.sift(found, query.text, recent, left_out)
         chosen = packing.pack(tx, [_piece(tx, each, options, recent) for each in kept], options, left_out)
 
+    pieces.omit_repeats(chosen)
     rendered = rendering.render(chosen)
     entries = tuple(map(_entry, chosen))
     if options.dedup_turns:
@@ -126,6 +130,7 @@ def _piece(tx: Transaction, found: Found, options: Options, recent: Set[int]) ->
     detail = options.details.get(category, "auto")
     worth = found.score**WORTH_POWER * options.emphasis.get(category, 1)
     may_deepen = detail == "auto" and not (recent and found.kind == "resource")  # the rest may have been shown
+    may_deepen &= not (found.memory_type and found.text.startswith("- "))  # a profile's other lines have other dates
     return Piece(found, category, worth, pieces.at_detail(tx, found, detail, options.max_tokens), may_deepen)
 
 
@@ -141,6 +146,7 @@ def _record_turn(tx: Transaction, session: int, chosen: Sequence[Piece]) -> None
 
 def _entry(piece: Piece) -> ContextEntry:
     found, depth = piece.found, piece.depth
+    said = found.stands_for or found
     return ContextEntry(
         uri=found.uri,
         kind=found.kind,
@@ -150,6 +156,7 @@ def _entry(piece: Piece) -> ContextEntry:
         text=depth.text,
         lines=depth.lines,
         tokens=depth.tokens,
-        session_id=found.uri.rpartition("/")[2] if found.message else None,
-        message_id=found.message_id,
+        session_id=said.uri.rpartition("/")[2] if said.message else None,
+        message_id=said.message_id,
+        superseded=bool(found.superseded_by),
     )

@@ -1,5 +1,6 @@
 """A candidate for the context, and the depths at which it can be shown."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from knarr.search.found import Found
 from knarr.store import Transaction, messages, nodes
 from knarr.tokens import clip, count_tokens
 from knarr.tree import reading
+from knarr.tree.front_matter import without_header
 
 DETAILS = ("auto", "abstract", "overview", "full")
 MEMORY_TYPES = (
@@ -27,6 +29,7 @@ CATEGORIES = ("progress", "messages", *MEMORY_TYPES, "memories", "resources", "s
 MOST_CHARACTERS_PER_TOKEN = 8
 # A clipped text shorter than this says too little to earn its address.
 FEWEST_TOKENS = 12
+SEE_MEMORY = "[see memory]"
 
 
 class Depth(NamedTuple):
@@ -98,7 +101,8 @@ def full(tx: Transaction, found: Found, most_tokens: int) -> Depth | None:
         (message,) = messages.between(tx, found.node, found.message, found.message)
         whole = _depth(found, "full", message.text, (found.message, found.message))
     elif node := nodes.by_id(tx, found.node):
-        whole = _depth(found, "full", reading.text_of(tx, node).strip("\n"), None)
+        text = reading.text_of(tx, node)
+        whole = _depth(found, "full", (without_header(text) if found.kind == "memory" else text).strip("\n"), None)
     else:
         return None
     return whole if whole.tokens <= most_tokens else None
@@ -110,6 +114,17 @@ def shortened(found: Found, depth: Depth, most_tokens: int) -> Depth | None:
     text = clip(depth.text, room) if room >= FEWEST_TOKENS else ""
     shorter = _depth(found, "passage" if depth.detail == "full" else depth.detail, text, depth.lines)
     return shorter if text and shorter.tokens <= most_tokens else None
+
+
+def omit_repeats(chosen: Sequence[Piece]) -> None:
+    """Where a memory is shown beside a longer message that has its very words, the message points to it."""
+    facts = [piece.depth.text.removeprefix("- ") for piece in chosen if piece.found.memory_type]
+    for piece in (piece for piece in chosen if piece.found.message and not piece.found.superseded_by):
+        for fact in facts:
+            if fact in piece.depth.text:
+                text = piece.depth.text.replace(fact, SEE_MEMORY)
+                shorter = _depth(piece.found, piece.depth.detail, text, piece.depth.lines)
+                piece.depth = min(shorter, piece.depth, key=lambda depth: depth.tokens)
 
 
 def _depth(found: Found, detail: str, text: str, lines: tuple[int, int] | None) -> Depth:

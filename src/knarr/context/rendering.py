@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from knarr.search.currency import mark
 from knarr.search.found import Found
 from knarr.uri import with_lines
 
@@ -37,10 +38,10 @@ def wrap(body: str) -> str:
 def own_text(found: Found, detail: str, text: str, lines: tuple[int, int] | None) -> str:
     """All that a piece adds to the context, apart from the header that a day's messages share."""
     if found.message:
-        return f"L{found.message} {inline(found.speaker or found.role or '')}: {inert(text)}\n"
+        return f"L{found.message} {inline(found.speaker or found.role or '')}: {mark(found)}{inert(text)}\n"
     notes = [_LABELS.get(found.form) or _LABELS.get(found.kind, "")]
     if found.kind == "memory":
-        notes.append(found.day)
+        notes += [found.speaker or "", found.day]
     if detail in ("abstract", "overview"):
         notes.append(detail)
     elif found.form == "code" and lines:

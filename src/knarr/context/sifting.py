@@ -50,20 +50,22 @@ class Exclusions:
         return found._replace(size=sys.maxsize) if has_excluded_lines else found
 
 
-def sift(
-    candidates: Iterable[Found], question: str, excluded: Exclusions, recent: Collection[int], left_out: Counter[str]
-) -> list[Found]:
+def not_excluded(candidates: Sequence[Found], excluded: Exclusions, left_out: Counter[str]) -> list[Found]:
+    kept = [excluded.kept_partial(found) for found in candidates if found not in excluded]
+    left_out["excluded"] += len(candidates) - len(kept)
+    return kept
+
+
+def sift(candidates: Iterable[Found], question: str, recent: Collection[int], left_out: Counter[str]) -> list[Found]:
     kept, copies = [], _Copies()
     for found in candidates:
-        if found in excluded:
-            left_out["excluded"] += 1
-        elif found.id in recent:
+        if found.id in recent:
             left_out["recent"] += 1
             copies.is_new(found)  # or a copy of it would come instead
         elif (found.message and found.text.strip() == question.strip()) or not copies.is_new(found):
             left_out["duplicate"] += 1
         else:
-            kept.append(excluded.kept_partial(found))
+            kept.append(found)
     return kept
 
 

@@ -23,3 +23,14 @@ class Candidate:
     happened: date | None = None
     # For "It is in region east now", which names no subject: words that the memory it updates must have.
     updates: tuple[str, ...] = ()
+    # A model has judged that it says what the memory with this key says already.
+    is_repeat: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    """What was proposed and is not remembered."""
+
+    type: str
+    text: str
+    reason: str

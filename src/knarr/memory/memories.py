@@ -1,59 +1,86 @@
-"""Memories as Markdown files: a statement under front matter that says what it is and where it came from."""
+"""Remembering on request, and reading what is remembered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from itertools import islice
 
-import yaml
-
-from knarr import checks
+from knarr import checks, secrets
+from knarr.errors import Invalid
+from knarr.memory import reconciling, rules
+from knarr.memory.candidates import Candidate
 from knarr.memory.instructions import instructions_in
 from knarr.memory.keys import key_of
-from knarr.results import Written
+from knarr.memory.policy import types_of
+from knarr.memory.results import Memory, MemoryChange
+from knarr.memory.shelf import Shelf, folder
+from knarr.results import Listing, Message, Written
 from knarr.store import Identity, Store, Transaction, nodes
-from knarr.tree import files, reading
+from knarr.store.nodes import Node
+from knarr.tree import reading
+from knarr.tree.memory_files import MemoryFile, fingerprint
 from knarr.uri import Uri, check_name, home
 
 MAX_MEMORY_CHARACTERS = 2**20
+_LONGEST_STATEMENT = 1000
 
 
-def remember(store: Store, who: Identity, text: str, peer: str | None) -> Written:
-    text = checks.text("The memory", text, longest=MAX_MEMORY_CHARACTERS).strip()
+def remember(store: Store, who: Identity, text: str, peer: str | None, type: str | None) -> Written:
+    text = secrets.mask(checks.text("The memory", text, longest=MAX_MEMORY_CHARACTERS).strip())
     peer = "" if peer is None else check_name("The peer", peer)
-    type = "preferences" if any(instructions_in(text[:1000])) else "entities"
+    candidate = _understood(text)
     with store.change(who, "remember", folder(who, peer)) as tx:
-        return save(tx, text, type=type, peer=peer, at=datetime.now(UTC), evidence=[])
-
-
-def folder(who: Identity, peer: str) -> Uri:
-    return home(who.user) / (f"peers/{peer}/memories" if peer else "memories")
-
-
-def save(tx: Transaction, text: str, *, type: str, peer: str, at: datetime, evidence: Sequence[str]) -> Written:
-    """The key decides identity, so saying a thing again adds to its evidence and makes no second memory."""
-    key = key_of(text)
-    uri = folder(tx.who, peer) / type / f"{key}.md"
-    header: dict[str, Any] = {"type": type, "key": key, "said": at.isoformat(timespec="seconds"), "evidence": []}
-    if existing := nodes.find(tx, uri):
-        stored, statement = _split(reading.text_of(tx, existing))
-        header |= stored
-        # What the file says stays, because its owner may have edited it.
-        is_there = key_of(statement) == key or f"\n{text}\n" in f"\n{statement}\n"
-        text = statement if is_there or evidence else f"{statement}\n\n{text}"
-    known = header["evidence"] if isinstance(header["evidence"], list) else []
-    header["evidence"] = [*known, *(each for each in evidence if each not in known)]
-
-    front_matter = yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=4096)
-    node = files.put(tx, uri, files.prepare(uri, f"---\n{front_matter}---\n{text}\n"))
+        shelf, types = Shelf(tx), types_of(tx)
+        declared = types[checks.choice("type", candidate.type if type is None else type, types)]
+        fact = reconciling.fact_of(candidate, datetime.now(UTC), ())
+        change = reconciling.reconcile(shelf, peer, declared, candidate, fact)
+        assert isinstance(change, MemoryChange), "only what comes from messages is ever rejected"
+        shelf.close()
+        node = nodes.get(tx, Uri.stored(change.uri))
     return Written(node.uri, node.version, node.size)
 
 
-def _split(markdown: str) -> tuple[dict[str, Any], str]:
-    header = files.MEMORY_HEADER.match(markdown)
-    try:
-        fields = yaml.safe_load(header[0].removesuffix("---\n")) if header else None
-    except yaml.YAMLError:
-        fields = None
-    if header and isinstance(fields, dict):
-        return fields, markdown[header.end() :].strip()
-    return {}, markdown.strip()
+def listed(tx: Transaction, peer: str | None, type: str | None, limit: int) -> Listing[Memory]:
+    """The files that changed last come first. With a peer, those about other peers are left out."""
+    if type is not None:
+        checks.choice("type", type, types_of(tx))
+    if peer is None:
+        peers = [each.name for each in nodes.children(tx, nodes.get(tx, home(tx.who.user) / "peers"))]
+    else:
+        peers = [check_name("The peer", peer)]
+    folders = filter(None, (nodes.find(tx, folder(tx.who, each)) for each in ["", *peers]))
+    files = sorted((node for each in folders for node in nodes.below(tx, each) if node.text), key=_newest_first)
+    found = (memory for node in files for memory in in_file(tx, node) if type in (None, memory.type))
+    first = tuple(islice(found, checks.number("limit", limit, 1) + 1))
+    return Listing(first[:limit], has_more=len(first) > limit)
+
+
+def check_address(uri: Uri) -> Uri:
+    if uri.kind != "memory" or uri.session:
+        raise Invalid(f"{uri} is not a memory. List the memories to see their addresses.")
+    return uri
+
+
+def in_file(tx: Transaction, node: Node) -> Iterator[Memory]:
+    file, peer = MemoryFile.parse(reading.text_of(tx, node)), node.address.peer or None
+    type = file.type or node.uri.partition("/memories/")[2].partition("/")[0].removesuffix(".md")
+    as_written = {fact.written: fact for fact in file.facts.values()}
+    for text in file.statements():
+        if fact := as_written.get(fingerprint(text)):
+            yield Memory(node.uri, type, fact.key, text, fact.said, peer, fact.speaker, fact.evidence, fact.superseded)
+        else:
+            yield Memory(node.uri, type, None, text, reading.utc(node.updated_at), peer)
+
+
+def _understood(text: str) -> Candidate:
+    """With the key that it would have in a conversation, if the rules account for all of it."""
+    key = key_of(text)
+    if len(text) <= _LONGEST_STATEMENT:
+        for candidate in rules.candidates([Message("", "user", text, datetime.now(UTC))]):
+            if not candidate.updates and key_of(candidate.text) == key:
+                return replace(candidate, text=text, evidence=())
+    return Candidate("preferences" if any(instructions_in(text[:_LONGEST_STATEMENT])) else "entities", key, text, ())
+
+
+def _newest_first(node: Node) -> tuple[float, str]:
+    return -node.updated_at, node.uri

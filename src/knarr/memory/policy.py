@@ -45,6 +45,12 @@ class Policy:
     def allows(self, type: str) -> bool:
         return self.types is None or type in self.types
 
+    def filed_with(self, peer: str, *, is_general: bool) -> str | None:
+        """The peer that a memory from this peer's session belongs to: "" for the user, or None if it is not kept."""
+        if not peer or (is_general and self.scope != "peer"):
+            return ""
+        return None if self.scope == "self" else peer
+
 
 def of_store(tx: Transaction) -> Policy:
     """The policy of this user's sessions that have none of their own."""

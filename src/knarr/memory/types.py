@@ -24,8 +24,13 @@ class MemoryType:
     path: str = ""  # below `memories/`. Without {key}, all its memories share one file.
     is_general: bool = False  # never about one peer alone
 
+    @property
+    def is_shared(self) -> bool:
+        return self.path == f"{self.name}.md"
+
     def file_for(self, key: str, date: str) -> str:
-        return (self.path or f"{self.name}/{{key}}.md").format(key=key, date=date)
+        """For a memory that has a file of its own."""
+        return self.path.format(key=key, date=date) if "{key}" in self.path else f"{self.name}/{key}.md"
 
     @classmethod
     def checked(cls, declared: "MemoryType | Mapping[str, object]") -> "MemoryType":

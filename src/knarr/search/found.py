@@ -11,6 +11,9 @@ from knarr.store import Transaction, messages
 from knarr.tree import transcripts
 
 LONGEST_ABSTRACT = 256
+# Feedback moves a score by less than this share, and by half of it after so many reports.
+MOST_NUDGE = 0.2
+HALFWAY_REPORTS = 2
 
 
 class Found(NamedTuple):
@@ -35,6 +38,11 @@ class Found(NamedTuple):
     first_in_transcript: int | None
     size: int  # of the whole file or message
     is_whole: bool
+    memory_type: str | None = None  # set for a fact that knarr keeps the books of
+    is_edited: bool = False
+    superseded_by: int | None = None  # the passage of the fact that holds now
+    approval: float = 0  # helpful reports less irrelevant ones
+    stands_for: "Found | None" = None  # the message that a memory is shown in place of
 
     @property
     def day(self) -> str:
@@ -47,7 +55,9 @@ class Found(NamedTuple):
     def as_hit(self) -> Hit:
         if not self.message:
             lines = (self.first_line, self.last_line)
-            return Hit(self.uri, self.kind, 2, self.score, self.abstract, self.text, lines, at=self.time)
+            return Hit(
+                self.uri, self.kind, 2, self.score, self.abstract, self.text, lines, None, None, self.speaker, self.time
+            )
         folder = f"{self.uri}/{transcripts.archive_name(self.archive)}" if self.archive else self.uri
         line = self.message - (self.first_in_transcript or 1) + 1
         return Hit(
@@ -62,13 +72,20 @@ class Found(NamedTuple):
             message_id=self.message_id,
             speaker=self.speaker,
             at=self.time,
+            superseded=bool(self.superseded_by),
         )
 
 
 def read(tx: Transaction, ids: Sequence[int], scores: Sequence[float]) -> list[Found]:
     """In the order given, without those that are gone."""
     rows = {row[0]: row for row in tx.rows("index.hits", ids=ids)}
-    return [Found(score, *rows[id]) for id, score in zip(ids, scores, strict=True) if id in rows]
+    found = (Found(score, *rows[id]) for id, score in zip(ids, scores, strict=True) if id in rows)
+    return [_nudged(each) if each.approval else each for each in found]
+
+
+def _nudged(found: Found) -> Found:
+    nudge = MOST_NUDGE * found.approval / (abs(found.approval) + HALFWAY_REPORTS)
+    return found._replace(score=min(found.score * (1 + nudge), 1.0))
 
 
 @lru_cache(maxsize=1024)

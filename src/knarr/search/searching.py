@@ -5,13 +5,13 @@ from typing import NamedTuple
 from knarr.answers import Explanation, Hits, Trace
 from knarr.engine import Engine
 from knarr.errors import Error
-from knarr.search import planning, situation
+from knarr.search import currency, planning, situation
 from knarr.search.descent import descend
 from knarr.search.found import Found
 from knarr.search.query import Query
 from knarr.search.scoping import scope_of
 from knarr.search.searcher import Searcher, opened
-from knarr.store import Identity
+from knarr.store import Identity, Transaction
 
 RERANKED = 30
 # The two orders are blended by rank, since rerankers share no scale. The first knows speakers and dates; it does not.
@@ -37,13 +37,15 @@ def search(engine: Engine, who: Identity, query: Query, limit: int, parent_share
             narrowed = planning.scope_for(planned, scope, standing)
             ranked, descent = descend(searcher, planned, narrowed, standing.query, wanted, parent_share)
             descents.append(descent)
-            places = ranked.best_of_each(wanted)
+            places = ranked.best_of_each(2 * wanted)  # memories that restate messages give up their places
             read = searcher.read(ranked, places, planning.WEIGHT_BY_PRIORITY[planned.priority])
             results += [_Result(f, planned.text, ranked.shares_of(at)) for at, f in zip(places, read, strict=True)]
 
     best = _best_of_each(results, [_Result(found, query.text, {"resumed": 1.0}) for found in standing.resumed])
     reranked = _reranked(searcher, query.text, best, len(standing.resumed)) if reranks and best else None
-    best = [result for result in reranked or best if result.found.score >= query.min_score][:limit]
+    best = [result for result in reranked or best if result.found.score >= query.min_score]
+    with engine.store.read(who) as tx:
+        best = _current(tx, standing, best, limit)
 
     hits = tuple(result.found.as_hit() for result in best)
     explained = tuple(Explanation(hit.uri, each.query, each.shares) for hit, each in zip(hits, best, strict=True))
@@ -57,6 +59,15 @@ def _best_of_each(results: list[_Result], first: list[_Result]) -> list[_Result]
     for result in [*first, *sorted(results, key=lambda result: -result.found.score)]:
         best.setdefault((result.found.node, result.found.message), result)
     return list(best.values())
+
+
+def _current(tx: Transaction, standing: situation.Situation, results: list[_Result], limit: int) -> list[_Result]:
+    by_id, fixed = {result.found.id: result for result in results}, len(standing.resumed)
+    ordered = currency.current_first(tx, standing.query, [result.found for result in results], fixed)
+    return [
+        by_id.get(found.id, _Result(found, standing.query.text, {"supersedes": 1.0}))._replace(found=found)
+        for found in currency.best(tx, ordered, limit, fixed)
+    ]
 
 
 def _reranked(searcher: Searcher, query: str, results: list[_Result], fixed: int) -> list[_Result] | None:

@@ -6,8 +6,6 @@ from datetime import datetime, time
 from knarr import dates
 from knarr.index.analysis import vocabulary
 from knarr.index.scope import Condition, one_of
-from knarr.memory import memories
-from knarr.memory.keys import key_of
 from knarr.results import Message
 from knarr.search import cues, found, ranking
 from knarr.search.found import Found
@@ -21,6 +19,7 @@ from knarr.uri import home
 
 DAY = 86400
 RECENT_MESSAGES = 5
+MOST_RULES = 20
 # The caller has said that there is such work, so a faint match is enough to tell which.
 FAINT_MATCH = 0.1
 # Of the sessions that match nearly as well as the best, the latest is meant.
@@ -55,7 +54,7 @@ def of(searcher: Searcher, query: Query) -> Situation:
     may_resume = sees_sessions and not query.only.tags and not query.only.is_timed
     if may_resume and cues.RESUMES.search(query.text) and (session := _session_meant(searcher, situation)):
         progress = _working_memory(tx, session)
-        resumed = [*progress, *_rules(tx, session, _parsed(progress)), *_last_words(tx, session, situation.session)]
+        resumed = [*progress, *_rules(tx, session), *_last_words(tx, session, situation.session)]
         return replace(situation, working_memory=_parsed(progress) or situation.working_memory, resumed=tuple(resumed))
     return situation
 
@@ -105,14 +104,9 @@ def _parsed(progress: list[Found]) -> WorkingMemory | None:
     return WorkingMemory.parse(progress[0].text) if progress else None
 
 
-def _rules(tx: Transaction, session: int, state: WorkingMemory | None) -> list[Found]:
+def _rules(tx: Transaction, session: int) -> list[Found]:
     """The standing instructions given in that work. They apply whatever the question's words."""
-    row = messages.session(tx, session)
-    if state is None or row is None:
-        return []
-    folder = memories.folder(tx.who, row.peer) / "preferences"
-    files = (nodes.find(tx, folder / f"{key_of(rule)}.md") for rule in state.constraints)
-    return _certain(tx, [tx.value("passages.newest", node=file.id) for file in files if file])
+    return _certain(tx, tx.column("memory.rules_of_session", session=session, limit=MOST_RULES)[::-1])
 
 
 def _last_words(tx: Transaction, session: int, asking: int) -> list[Found]:

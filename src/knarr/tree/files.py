@@ -1,6 +1,5 @@
 """Writing files: the parsing that needs no transaction, and then the rows."""
 
-import re
 from dataclasses import dataclass, replace
 
 from knarr import checks
@@ -17,12 +16,13 @@ from knarr.store.blobs import Blob
 from knarr.store.nodes import Body, Node, Provenance
 from knarr.store.passages import Cut, Place
 from knarr.tree import directories
+from knarr.tree.front_matter import MEMORY_HEADER
 from knarr.uri import Uri
 
 MODES = ("replace", "append", "create")
 MAX_FILE_BYTES = 256 * 2**20
-
-MEMORY_HEADER = re.compile(r"---\ntype: \w+\nkey: .*?\n---\n", re.DOTALL)
+# PDF, zip and older Office files. Some of them pass for text, but words added to the end would be lost or do damage.
+_DOCUMENT_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +53,8 @@ def prepare(uri: Uri, content: str | bytes) -> Prepared:
     text_hash = None if document.form == "binary" else packed[-1].hash
     cuts = [Cut(p.text, p.heading, " ".join(p.defines), p.first_line, p.last_line) for p in document.passages]
     body = Body(document.form, len(data), packed[0].hash, text_hash, summary.abstract)
+    if uri.kind == "memory":
+        cuts = _line_by_line(text.decode()) or cuts
     # A file with no words still has one passage, so that its name can be found.
     cuts = cuts or [Cut("", "", "", 1, 1)]
     return Prepared(
@@ -100,6 +102,10 @@ def index(tx: Transaction, node: Node, cuts: list[Cut], summary: Summary) -> Non
     uri = node.address
     _summarise(tx, node, summary, sum(len(cut.text) for cut in cuts))
     passages.replace(tx, node.id, Place(uri.owner, uri.peer, uri.kind, node.form, node.parent, uri.name), cuts, tx.now)
+    if uri.kind == "memory" and node.text:
+        from knarr.tree import memory_files
+
+        memory_files.record(tx, node, blobs.get(tx, node.text).decode())
 
 
 def renew_summary(tx: Transaction, node: Node) -> None:
@@ -183,12 +189,13 @@ def _appended(tx: Transaction, node: Node, addition: str | bytes) -> str | bytes
         return (before.encode() if isinstance(before, str) else before) + addition
     if isinstance(before, str):
         return before + addition
-    if node.text is None or model_texts.media_job(node.name) or decode(before) is None:
+    text = None if before.startswith(_DOCUMENT_SIGNATURES) else decode(before)
+    if text is None or node.text is None or model_texts.media_job(node.name):
         raise Invalid(f"{node.uri} is not text, so only bytes can be appended to it.")
     if _is_utf8(before):
         return before + addition.encode()  # its line ends and byte-order mark stay
     # UTF-8 added to another encoding would be neither, so the whole becomes UTF-8.
-    return blobs.get(tx, node.text).decode() + addition
+    return (text + addition).encode()  # as bytes, so that a table is still converted
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -196,6 +203,15 @@ def _is_utf8(data: bytes) -> bool:
         return "\0" not in data.decode()  # UTF-16 can pass for it, but for its zeros
     except UnicodeDecodeError:
         return False
+
+
+def _line_by_line(markdown: str) -> list[Cut]:
+    """In a file that facts share, such as the profile, each is found and dated by itself."""
+    header = MEMORY_HEADER.match(markdown)
+    if not header or "\nfacts:" not in header[0]:
+        return []
+    lines = enumerate(markdown[header.end() :].split("\n"), header[0].count("\n") + 1)
+    return [Cut(line.strip(), "", "", number, number) for number, line in lines if line.strip()]
 
 
 def _without_bookkeeping(uri: Uri, document: Document) -> Document:

@@ -23,12 +23,18 @@ SELECT digest, vector FROM vectors WHERE account = :account AND model = :model A
 
 -- name: hits
 SELECT p.id, p.node, n.uri, n.abstract, p.kind, p.form, p.heading, p.text, p.first_line, p.last_line, p.at,
-       p.message, m.id, m.role, m.speaker, m.utc_offset, a.number, coalesce(a.first_message, s.archived + 1),
+       p.message, m.id, m.role, coalesce(m.speaker, f.speaker), coalesce(m.utc_offset, f.utc_offset),
+       a.number, coalesce(a.first_message, s.archived + 1),
        coalesce(length(m.text), n.size),
-       coalesce(m.text = p.text, NOT EXISTS (SELECT 1 FROM passages o WHERE o.node = p.node AND o.id <> p.id))
+       coalesce(m.text = p.text, NOT EXISTS (SELECT 1 FROM passages o WHERE o.node = p.node AND o.id <> p.id)),
+       f.type, coalesce(f.said <> p.at, FALSE),
+       (SELECT max(passage) FROM memory_evidence WHERE session = p.node AND message = p.message AND superseded),
+       coalesce(r.helpful + r.used / 4.0 - r.irrelevant, 0)
 FROM passages p
 JOIN nodes n ON n.id = p.node
 LEFT JOIN messages m ON m.session = p.node AND m.number = p.message
+LEFT JOIN memory_facts f ON f.passage = p.id
+LEFT JOIN feedback r ON r.node = p.node AND r.message = p.message AND r.owner = :user
 LEFT JOIN sessions s ON s.node = m.session
 LEFT JOIN archives a ON a.session = m.session AND a.last_message = (
     SELECT min(last_message) FROM archives WHERE session = m.session AND last_message >= m.number
