@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from helpers import make_folder
+from scripted import Reply
 from sites import commit, git, serving
 
 import knarr
@@ -93,6 +94,14 @@ def test_the_record_of_a_repository_keeps_no_password_and_is_still_a_repository(
         words_db.add_skill(f"git+http://kim:walrus9@127.0.0.1:{site.port}/team.git/raw")
         assert words_db.update_skill("mend").skills[0].name == "mend"
     assert not any(b"walrus9" in file.read_bytes() for file in store.glob("knarr.db*"))
+
+
+def test_a_lone_definition_at_a_url_leaves_the_other_files(words_db, source):
+    [before] = words_db.add_skill(source, only="mend").skills
+    with serving() as site:
+        site.pages["/SKILL.md"] = Reply(text("mend", "Better.").encode(), 200, {"Content-Type": "text/plain"})
+        [after] = words_db.update_skill("mend", f"{site.url}/SKILL.md").skills
+    assert (after.description, after.files) == ("Better.", before.files)
 
 
 def test_a_failure_part_of_the_way_leaves_the_old_skill_whole(words_db, source, monkeypatch):

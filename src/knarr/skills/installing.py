@@ -66,7 +66,7 @@ def _install(store: Store, who: Identity, offer: Offer, shelf: Uri, replace: boo
         is_refresh = known and offer.origin and known.location == offer.origin.location
         if not replace and not is_refresh and _would_lose(stored, prepared, offer):
             raise Conflict(f"There is another skill at {root}. Update it, or add this with replace=True (--replace).")
-        if offer.origin:
+        if offer.is_whole:
             _remove_others(tx, stored, prepared)
         for uri, file in prepared.items():
             files.put(tx, uri, file)
@@ -93,7 +93,7 @@ def _contents(offer: Offer) -> dict[str, bytes]:
 
 def _would_lose(stored: list[Node], prepared: dict[Uri, files.Prepared], offer: Offer) -> bool:
     contents = {uri: file.body.content for uri, file in prepared.items()}
-    at_stake = (node for node in stored if not node.is_dir and (offer.origin or node.address in contents))
+    at_stake = (node for node in stored if not node.is_dir and (offer.is_whole or node.address in contents))
     return any(node.content != contents.get(node.address) for node in at_stake)
 
 

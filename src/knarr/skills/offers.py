@@ -36,7 +36,8 @@ class Offer:
     manifest: bytes
     path: str = ""  # of its folder, within the source
     folder: str = ""
-    origin: Origin | None = None  # without one it is only a SKILL.md, with no say about other files
+    origin: Origin | None = None
+    is_whole: bool = False  # otherwise it is only a SKILL.md, with no say about other files
     files: dict[str, Path] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -71,7 +72,8 @@ def opened(
         return
     with fetching.as_folder(source, ref=ref, remote_caller=remote_caller, settings=settings) as root:
         name = path.name if location.kind == "path" and os.path.isdir(path) else ""  # noqa: PTH112 (it never raises)
-        yield _in_folder(root, name, Origin(_spelled(location), ref))
+        is_lone = location.kind == "web" and location.address.partition("?")[0].lower().endswith(".md")
+        yield _in_folder(root, name, Origin(_spelled(location), ref), is_whole=not is_lone)
 
 
 def _spelled(location: Location) -> str:
@@ -94,7 +96,7 @@ def _in_file(path: Path) -> list[Offer]:
     return [Offer(definitions.as_text(each).encode()) for each in (tools if isinstance(tools, list) else [tools])]
 
 
-def _in_folder(root: Path, name: str, origin: Origin) -> list[Offer]:
+def _in_folder(root: Path, name: str, origin: Origin, is_whole: bool) -> list[Offer]:
     """A SKILL.md below another is one of that skill's files, such as a template."""
     walked = folder.Walk(Options(), _leave_packed, heeds_gitignore=True).run(root, is_copy=False)
     found = [(PurePosixPath(each.name if isinstance(each, SourceFile) else each.path), each) for each in walked]
@@ -102,7 +104,7 @@ def _in_folder(root: Path, name: str, origin: Origin) -> list[Offer]:
     for path, each in sorted(found, key=lambda pair: len(pair[0].parts)):
         home = next((parent for parent in path.parents if parent in offers), None)
         if isinstance(each, SourceFile) and path.name.lower() == manifest.FILE_NAME.lower() and home is None:
-            offers[path.parent] = Offer(_read(each.path), str(path.parent), path.parent.name or name, origin)
+            offers[path.parent] = Offer(_read(each.path), str(path.parent), path.parent.name or name, origin, is_whole)
     if not offers:
         raise NotFound(f"There is no {manifest.FILE_NAME} in {origin.location}, and so no skill.")
 
