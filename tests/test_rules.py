@@ -9,6 +9,7 @@ from knarr.memory.rules import candidates
 from knarr.results import Message
 
 WEDNESDAY = datetime(2026, 3, 4, tzinfo=UTC)
+WORDS = ["I", "we", "my", "it", "is", "not", "do", "use", "please", "moved", "on Friday", "port", *",.'`8我是，了"]
 
 
 def found(text: str, role: str = "user", speaker: str | None = None) -> list[Candidate]:
@@ -74,6 +75,7 @@ def test_a_fact_is_parted_from_the_question_beside_it() -> None:
     ("old", "new"),
     [
         ("Staging is in region north", "Staging moved to region west"),
+        ("Staging is in region north", "Staging moved to region west on Monday."),
         ("use tabs", "never use tabs"),
         ("port 8080", "port 9090"),
         ("Use port 8080", "Use port 9090"),
@@ -149,7 +151,12 @@ def test_an_event_is_dated_from_its_message(text: str, day: date) -> None:
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.sampled_from("I|we|my|it|is|not|do|have|use|please|,|.|'|`|on Friday|port|8|我|是|，|了".split("|"))))
+@given(st.lists(st.sampled_from(WORDS)))
 def test_any_words_give_only_what_was_said(words: list[str]) -> None:
     text = " ".join(words)
     assert all(candidate.key and candidate.text in text for candidate in found(text))
+
+
+@pytest.mark.parametrize("unit", ["a, ", "I am ", "ok ", "我们", "Keel, ", "I use vim. ", "，"])
+def test_a_huge_message_is_read(unit: str) -> None:
+    assert found("I live in Oslo.\n" + unit * 50_000)[0].text == "I live in Oslo."

@@ -11,6 +11,7 @@ Tense = Literal["present", "progressive", "perfect", "past", "future", "modal"]
 Words = tuple[str, ...]
 
 _LONGEST_SUBJECT = 7
+_NOT_VERBS = ("staging", "beijing", "spring", "nothing", "something", "everything", "billing", "during")
 _WORD = re.compile(r"`[^`]+`|[^\s,;\"“”()]+")
 _CONTRACTIONS = [
     (re.compile(short), long)
@@ -39,6 +40,10 @@ class Clause:
     tense: Tense
     adverbs: Words
     modal: str = ""
+
+    @property
+    def predicate(self) -> str:
+        return " ".join((self.verb, *self.rest))
 
     @property
     def is_negative(self) -> bool:
@@ -94,12 +99,15 @@ def _verb_position(words: Words) -> int | None:
     is_command = words[0] in v.COMMANDS
     if is_command and (words[0] not in v.WORK_NOUNS or words[1] in v.DETERMINERS | v.POINTERS):
         return None
-    if words[0].endswith("ing") and words[0] not in _NOT_VERBS and words[0] not in v.WORK_NOUNS and words[1] not in v.BE:
+    is_gerund = words[0].endswith("ing") and words[0] not in _NOT_VERBS and words[0] not in v.WORK_NOUNS
+    if is_gerund and words[1] not in v.BE:
         return None
     guess = None
     for at in range(1, min(len(words), _LONGEST_SUBJECT + 1)):
         word, before = words[at], words[at - 1]
-        if word in v.JOINING_WORDS or (word in ("i", "we", "you", "that", "to") and before != "of"):
+        if word in v.JOINING_WORDS or (word in ("i", "we", "you", "that") and before != "of"):
+            break
+        if word == "to" and (guess or words[0] not in ("my", "our")):
             break
         if word in v.AUXILIARIES:
             return guess if guess and at - guess > 2 else at
@@ -132,9 +140,6 @@ def _continues(helper: str, word: str) -> bool:
     if helper in v.HAVE:
         return is_past(word) or word in v.PARTICIPLES
     return helper in (*v.BE, "be", "been") and word.endswith("ing") and len(word) > 4 and word not in _NOT_VERBS
-
-
-_NOT_VERBS = ("staging", "beijing", "spring", "nothing", "something", "everything", "billing", "during")
 
 
 def _tense(chain: list[str]) -> Tense:

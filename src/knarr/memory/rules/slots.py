@@ -26,8 +26,11 @@ _SCHEDULING = frozenset(("on", "every", "each", "out", "to"))
 _PLACING = ("be", "live", "run", "sit", "moved", "relocated", "migrated", "reside")
 _PLACED = ("hosted", "located", "deployed", "based", "moved")
 _OWN_FACTS = [
-    ("home", re.compile(r"(?:live in|be based in|be located in|(?:moved|relocated) to) (\S+(?: \S+)?)")),
-    ("employer", re.compile(r"work (?:at|for) (?!\d)(\S+(?: \S+)?)")),
+    (
+        "home",
+        re.compile(r"(?:live in|be based in|be located in|(?:moved|relocated) to) (?!an? |the |my )(\S+(?: \S+)?)"),
+    ),
+    ("employer", re.compile(r"work (?:at|for) (?!\d|an? |the |night|home)(\S+(?: \S+)?)")),
     ("age", re.compile(r"be (\d+)(?: years old)?")),
     ("name", re.compile(r"(?:be called|go by) (\S+)")),
 ]
@@ -56,7 +59,7 @@ def of_statement(text: str, clause: Clause) -> Slot:
 
 
 def of_list(text: str) -> Slot | None:
-    """ "The crew's services are A and B" and "We run two services: A and B" have one topic."""
+    """One topic for "The crew's services are A and B" and "We run two services: A and B"."""
     listed = _PLAIN_LIST.search(text) or _NAMES.search(text)
     if not listed:
         return None
@@ -71,6 +74,8 @@ def of_list(text: str) -> Slot | None:
 
 def _single_valued(text: str, clause: Clause, rest: Words) -> Slot | None:
     subject, verb = clause.subject, clause.verb
+    if "also" in clause.adverbs:
+        return None
     if subject == ("i",):
         said = " ".join((verb, *rest))
         matches = ((topic, pattern.fullmatch(said)) for topic, pattern in _OWN_FACTS)
@@ -98,7 +103,12 @@ def _single_valued(text: str, clause: Clause, rest: Words) -> Slot | None:
     is_default_branch = subject[-2:] == ("default", "branch")
     if (is_attribute or is_post or is_default_branch) and (verb == "be" or rest[0] == "to") and _is_value(rest):
         return Slot(topic, _normal(word for word in rest if word not in ("to", "on", "called")))
-    if _SCHEDULING.issuperset(rest[:-1]) and _WEEKDAY.fullmatch(rest[-1]) and subject[0] != "my" and v.plain(subject[-1]) in v.WORK_NOUNS:
+    if (
+        _SCHEDULING.issuperset(rest[:-1])
+        and _WEEKDAY.fullmatch(rest[-1])
+        and subject[0] != "my"
+        and v.plain(subject[-1]) in v.WORK_NOUNS
+    ):
         action = "" if verb in ("be", "go", "happen", "ship", "moved") else verb
         return Slot(f"{topic} {action} day", v.plain(rest[-1]))
     return None
@@ -113,7 +123,7 @@ def _measured(rest: Words, measure: str) -> str:
 
 
 def _is_value(rest: Words) -> bool:
-    """ "My manager is Priya" fills the slot. "My manager is a vegetarian" and "is in Oslo" only describe her."""
+    """Whether this fills the slot, as "My manager is Priya" does, and does not just describe, as "is in Oslo"."""
     return len(rest) <= 3 and rest[0] not in ("a", "an", "in", "from", "at") and "to" not in rest[1:]
 
 
