@@ -9,7 +9,7 @@ import pytest
 from helpers import uris
 
 import knarr
-from knarr.sessions import consolidation
+from knarr.memory import extraction
 from knarr.store import jobs
 
 RULE = "Never mock the database."
@@ -76,7 +76,7 @@ def test_a_failed_commit_neither_jams_nor_is_forgotten_by_the_next(db, monkeypat
     chat = db.session("monday")
     with monkeypatch.context() as patch:
         patch.setattr(jobs, "RETRY_PAUSES", ())
-        patch.setattr(consolidation, "standing_instructions", Mock(side_effect=TimeoutError))
+        patch.setattr(extraction, "propose", Mock(side_effect=TimeoutError))
         chat.add("user", RULE)
         chat.commit()
         with pytest.raises(knarr.JobsFailed):

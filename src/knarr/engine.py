@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from knarr.errors import Error
 from knarr.index import embedding
 from knarr.layers import model_texts
 from knarr.models.embedder import Model
 from knarr.settings import Settings
-from knarr.store import Store, watches
+from knarr.store import Store, messages, watches
 from knarr.store.access import NOBODY
 from knarr.store.jobs import Claim
 from knarr.store.sqlite import Sqlite
@@ -67,10 +68,15 @@ class Engine:
             handlers,
             runnable=self.runnable,
             when_idle=self._update_indexes,
-            when_polling=partial(watches.queue_due, self.store),
+            when_polling=self._queue_due,
             count=settings.workers,
+            apart=["consolidate"] if chat else [],
         )
         self.store.on_change = self.workers.note_write
+        try:
+            self.commit_idle_sessions()
+        except Error as error:  # a store on a full disk can still be read
+            log.warning("Idle sessions have to wait for their commit: %s", error)
 
     def index(self, account: str) -> "EmbeddedIndex":
         # numpy and tantivy load here and not at the top, so that a command that only browses starts quickly.
@@ -105,10 +111,22 @@ class Engine:
             "Passages are being embedded again, and are found by their words until then."
         )
 
+    def commit_idle_sessions(self) -> None:
+        with self.store.read(NOBODY) as tx:
+            if not messages.idle_sessions(tx, self.settings.commit_idle_seconds):
+                return
+        from knarr.sessions.archiving import archive_idle
+
+        archive_idle(self.store, self.settings.commit_idle_seconds)
+
     def close(self) -> None:
         self.workers.stop()
         self._indexes.clear()
         self.store.driver.close()
+
+    def _queue_due(self) -> None:
+        watches.queue_due(self.store)
+        self.commit_idle_sessions()
 
     def _summarise(self, batch: Sequence[Claim]) -> None:
         from knarr.tree.refreshing import refresh_summaries
@@ -119,7 +137,7 @@ class Engine:
         from knarr.sessions.consolidation import consolidate
 
         for job in batch:
-            consolidate(self.store, job)
+            consolidate(self, job)
 
     def _refresh(self, batch: Sequence[Claim]) -> None:
         from knarr.ingest.watching import refresh

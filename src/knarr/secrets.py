@@ -116,7 +116,7 @@ def _is_secret(assignment: re.Match[str]) -> bool:
         return False
     has_digit = any(map(str.isdigit, value))
     if not assignment["password"]:
-        return " " not in value and (len(value) >= 8 and has_digit or len(value) >= 20 and value.isalpha())
+        return " " not in value and ((len(value) >= 8 and has_digit) or (len(value) >= 20 and value.isalpha()))
     if assignment["quote"] or "=" in assignment["sign"] or has_digit or any(sign in value for sign in "@#$%^&*"):
         return True
     ends_line = assignment.string[assignment.end() : assignment.end() + 1] in ("", "\r", "\n")

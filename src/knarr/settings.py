@@ -13,6 +13,7 @@ from knarr.errors import Invalid
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 MOST_WORKERS = 256
 _LARGEST = {"workers": MOST_WORKERS, "embedder_dimensions": 65_536, "monthly_tokens": 10**12}
+_ZERO_IS_NEVER = ("commit_messages", "commit_tokens", "commit_idle_seconds")
 _LONGEST_TIMEOUT = 86_400
 _MAY_HOLD_CREDENTIALS = ("_key", "_url", "_extra_body")
 
@@ -42,6 +43,9 @@ class Settings(NamedTuple):
     reranker_url: str = ""
     reranker_key: str = ""
     private_addresses: str = "refuse"
+    commit_messages: int = 200
+    commit_tokens: int = 30_000
+    commit_idle_seconds: int = 900
 
     def __repr__(self) -> str:
         shown = (f"{name}={_shown(name, value)}" for name, value in self._asdict().items())
@@ -76,6 +80,10 @@ def _checked(name: str, value: object, origin: str) -> object:
     if largest := _LARGEST.get(name):
         if not re.fullmatch(r"[1-9][0-9]{0,12}", str(value)) or int(str(value)) > largest:
             raise Invalid(f"The setting {origin} must be a whole number from 1 to {largest}, not {value!r}.")
+        return int(str(value))
+    if name in _ZERO_IS_NEVER:
+        if not re.fullmatch(r"[0-9]{1,12}", str(value)):
+            raise Invalid(f"The setting {origin} must be a whole number, or 0 for never, not {value!r}.")
         return int(str(value))
     if name == "llm_timeout":
         return _seconds(value, origin)

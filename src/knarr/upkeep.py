@@ -23,6 +23,7 @@ def wait(engine: Engine, who: Identity, timeout: float | None, progress: Callabl
     """Wait for the jobs that follow from the changes so far. Later changes cannot keep a caller waiting."""
     if timeout is not None and not (isinstance(timeout, int | float) and timeout >= 0):
         raise Invalid(f"timeout must be a number of seconds, not {timeout!r}.")
+    engine.commit_idle_sessions()
     with engine.store.read(who) as tx:
         change, began = tx.row("log.head")[0], tx.now
     total, reported_at = 0, 0.0
@@ -56,9 +57,11 @@ def wait(engine: Engine, who: Identity, timeout: float | None, progress: Callabl
 def _why_models_wait(engine: Engine, who: Identity) -> list[str]:
     notes = []
     with engine.store.read(who) as tx:
-        for kind in MODEL_KINDS:
+        for kind in (*MODEL_KINDS, "consolidate"):
             left, held = tx.row("jobs.left_for_models", kinds=[kind])
-            describer = engine.describers.get(kind)
+            if kind == "consolidate":  # it needs no model, so only the limit can stop it
+                left = held
+            describer = engine.chat if kind == "consolidate" else engine.describers.get(kind)
             if describer is None:
                 reason = "no model is set for them"
             elif held:

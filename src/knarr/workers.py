@@ -32,6 +32,10 @@ class Interrupted(Exception):
     """A job gave way to the store's closing, and is not to blame."""
 
 
+class GaveUp(Error):
+    """A job has failed, and trying again straight away would not help."""
+
+
 class Workers:
     """The first thread takes the jobs in order. Others help with kinds whose order does not matter, or are slow."""
 
@@ -44,7 +48,9 @@ class Workers:
         when_idle: Callable[[], None],
         when_polling: Callable[[], None],
         count: int,
+        apart: Collection[str] = (),
     ) -> None:
+        """Each kind in `apart` is slow in this process, and gets a thread of its own."""
         self._when_polling = when_polling
         self._store, self._handlers, self._runnable, self._when_idle = store, handlers, runnable, when_idle
         self._signal = threading.Condition()
@@ -55,7 +61,8 @@ class Workers:
         self._presence = ExitStack()
         self._name: str | None = None
         self.progressed = threading.Condition()
-        lanes = [set(handlers) - SLOW_KINDS - MODEL_KINDS, *[PARALLEL_KINDS] * (count - 1), SLOW_KINDS]
+        quick = set(handlers) - SLOW_KINDS - MODEL_KINDS - set(apart)
+        lanes = [quick, *[PARALLEL_KINDS] * (count - 1), SLOW_KINDS, *({kind} for kind in apart)]
         if MODEL_KINDS & set(handlers):
             lanes.append(MODEL_KINDS)
         self._threads = [
@@ -163,11 +170,11 @@ class Workers:
                 return
             for job in batch:
                 if isinstance(error, LimitReached):
-                    jobs.hold(tx, job, _cause(error), error.until)
+                    jobs.hold(tx, job, cause_of(error), error.until)
                 elif model_is_down or isinstance(error, Interrupted):
-                    jobs.postpone(tx, job, _cause(error))
+                    jobs.postpone(tx, job, cause_of(error))
                 else:
-                    jobs.fail(tx, job, _cause(error))
+                    jobs.fail(tx, job, cause_of(error), for_good=isinstance(error, GaveUp))
 
     def _reclaim(self) -> bool:
         """Take back the claims of processes that have died."""
@@ -185,7 +192,7 @@ class Workers:
             return self._name
 
 
-def _cause(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
     """In a form that can always be stored."""
     cause = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
     return cause[:LONGEST_CAUSE].encode(errors="backslashreplace").decode().replace("\0", "")

@@ -3,7 +3,23 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from knarr.results import Added, Commit, Entry, Job, Match, Message, Revision, Skipped, Stat, Status, Watch, Written
+from knarr.results import (
+    Added,
+    Commit,
+    Entry,
+    Job,
+    Match,
+    Message,
+    Revision,
+    SessionContext,
+    SessionInfo,
+    Skipped,
+    Stat,
+    Status,
+    Task,
+    Watch,
+    Written,
+)
 
 WIDTH = 120
 NAMED_PER_REASON = 8
@@ -96,14 +112,37 @@ def message(result: Message) -> str:
 
 
 def messages(said: Sequence[Message]) -> str:
-    lines = (f"{each.number} {each.at:%Y-%m-%d %H:%M} {each.speaker or each.role}: {each.text}" for each in said)
+    from knarr.sessions.parts import shown
+
+    lines = (f"{each.number} {each.at:%Y-%m-%d %H:%M} {each.speaker or each.role}: {shown(each)}" for each in said)
     return "\n".join(map(one_line, lines)) or "(empty)"
 
 
 def commit(result: Commit) -> str:
     if not result.archived:
         return "There are no new messages to archive."
-    return f"Archived {result.archived:,} {'message' if result.archived == 1 else 'messages'} in {result.archive_uri}"
+    count = f"{result.archived:,} {'message' if result.archived == 1 else 'messages'}"
+    return f"Archived {count} in {result.archive_uri} (task {result.task_id})"
+
+
+def sessions(listed: Sequence[SessionInfo]) -> str:
+    lines = (
+        f"{each.id} {each.updated_at.astimezone():%Y-%m-%d %H:%M} "
+        f"{each.consolidated:,} of {each.messages:,} messages consolidated: {each.abstract}"
+        for each in listed
+    )
+    return "\n".join(one_line(line, WIDTH) for line in lines) or "No sessions."
+
+
+def session_context(context: SessionContext) -> str:
+    memory = "\n".join(map(one_line, context.working_memory.splitlines()))
+    recent = messages(context.messages) if context.messages else ""
+    return "\n\n".join(filter(None, [memory, recent])) or "(empty)"
+
+
+def task(each: Task) -> str:
+    advice = f" Run it again with `knarr retry {each.job}`." if each.state == "failed" else ""
+    return one_line(f"{each.state} {each.archive_uri}" + (f": {each.cause}" if each.cause else "")) + advice
 
 
 def jobs(listed: Sequence[Job]) -> str:

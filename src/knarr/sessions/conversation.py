@@ -1,22 +1,26 @@
-"""Opening a session, adding to it and archiving it. Each is one transaction."""
+"""Opening a session, adding to it and committing it. Each is one transaction."""
 
-import os
-from dataclasses import replace
-from datetime import datetime
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
 
-from knarr import checks
 from knarr.errors import Conflict, NotFound
 from knarr.parse import cut_text
-from knarr.results import Commit, Message
-from knarr.store import Identity, Store, Transaction, jobs, messages, nodes, passages
-from knarr.store.messages import Archive, SessionRow
-from knarr.store.nodes import Body, Node
+from knarr.results import AutoCommit, Commit, Message
+from knarr.sessions import archiving, auto_commit, parts
+from knarr.sessions.parts import Draft
+from knarr.sessions.retention import Keep
+from knarr.settings import Settings
+from knarr.store import Identity, Store, Transaction, blobs, messages, nodes, passages
+from knarr.store.messages import SessionRow
+from knarr.store.nodes import Body, Node, Provenance
 from knarr.store.passages import Cut, Place
 from knarr.tree import directories, transcripts
 from knarr.uri import Uri, check_name, home
 
-ROLES = ("user", "assistant", "system", "tool")
-MAX_MESSAGE_CHARACTERS = 16 * 2**20
+if TYPE_CHECKING:
+    from knarr.memory.policy import Policy
 
 
 def address(who: Identity, id: str) -> Uri:
@@ -29,17 +33,30 @@ def find(tx: Transaction, id: str) -> tuple[Node, SessionRow] | None:
     return (node, row) if node and row else None
 
 
-def open_session(store: Store, who: Identity, id: str, peer: str | None, create: bool) -> str:
-    """Create the session if it is new, and return its peer."""
+def open_session(
+    store: Store,
+    who: Identity,
+    id: str,
+    peer: str | None,
+    create: bool,
+    policy: "Policy | Mapping[str, object] | None" = None,
+    rule: AutoCommit | None = None,
+) -> str:
+    """Create the session if it is new, store what is given, and return its peer."""
     if peer is not None:
         check_name("The peer", peer)
     with store.read(who) as tx:
-        found = find(tx, id) if create else _get(tx, id)
-    if found and peer in (None, found[1].peer):
+        found = find(tx, id) if create else get(tx, id)
+    if found and peer in (None, found[1].peer) and policy is None and rule is None:
         return found[1].peer
 
     with store.change(who, "session", address(who, id)) as tx:
         node, session = find(tx, id) or _create(tx, id)
+        if policy is not None:
+            _set_policy(tx, node, policy)
+        if rule is not None:
+            stored = json.dumps(asdict(rule))
+            tx.run("sessions.set_auto_commit", node=node.id, rule=stored, idle_seconds=rule.idle_seconds)
         if peer in (None, session.peer):
             return session.peer
         if session.messages:
@@ -49,70 +66,81 @@ def open_session(store: Store, who: Identity, id: str, peer: str | None, create:
         return peer or ""
 
 
-def new_message(role: str, text: str, speaker: str | None, at: datetime | None, id: str | None) -> Message:
-    return Message(
-        id=f"msg_{os.urandom(16).hex()}" if id is None else checks.text("The message id", id, longest=255),
-        role=checks.choice("role", role, ROLES),
-        text=checks.text("The message", text, longest=MAX_MESSAGE_CHARACTERS, blank=True),
-        at=checks.moment("at", at),
-        speaker=None if speaker in (None, "") else checks.text("speaker", speaker, longest=255),
-    )
+def policy_of(session: SessionRow) -> "Policy | None":
+    from knarr.memory.policy import Policy
+
+    return Policy.from_json(session.policy) if session.policy else None
 
 
-def add(store: Store, who: Identity, session_id: str, message: Message) -> Message:
-    cuts = [Cut(passage.text, "", "", passage.first_line, passage.last_line) for passage in cut_text(message.text)]
+def add(store: Store, who: Identity, session_id: str, drafts: Sequence[Draft], settings: Settings) -> list[Message]:
+    """Store messages and, if they make enough pending, archive them in the same transaction."""
+    prepared = [(draft, _cuts(draft.message), parts.tokens_in(draft.message)) for draft in drafts]
+    added = []
     with store.change(who, "message", address(who, session_id)) as tx:
-        node, session = _get(tx, session_id)
-        if stored := messages.by_id(tx, node.id, message.id):
-            return stored
-        message = replace(message, number=session.messages + 1)
-        messages.append(tx, node.id, message)
-        place = Place(who.user, session.peer, "memory", "message", folder=node.id, title="")
-        passages.append(tx, node.id, place, cuts, message.at.timestamp(), message.number)
+        for draft, cuts, tokens in prepared:
+            node, session = get(tx, session_id)
+            if stored := messages.by_id(tx, node.id, draft.message.id):
+                added.append(stored)
+                continue
+            added.append(_append(tx, node, session, draft, cuts, tokens))
+            session = session._replace(messages=session.messages + 1, pending_tokens=session.pending_tokens + tokens)
+            rule = auto_commit.of_session(session, settings)
+            if auto_commit.is_due(session, rule):
+                # A kept tail that is over the limit by itself would make an archive of every message.
+                most_tokens = rule.tokens // 2 if rule.keep else 0
+                archiving.archive(tx, node, session, Keep(rule.keep, tokens=most_tokens, open_calls=True))
+    return added
 
-        transcript = nodes.get(tx, node.address / transcripts.FILE_NAME)
-        tx.run("nodes.touch", id=transcript.id, size=transcript.size + len(transcripts.line(message).encode()))
-        tx.run("nodes.touch", id=node.id, size=0)
-        if not node.abstract and message.role == "user" and cuts:
-            describe(tx, node, opening := " ".join(cuts[0].text.split())[:256], opening)
-    return message
 
-
-def commit(store: Store, who: Identity, session_id: str) -> Commit:
-    """Archiving only moves a watermark, so no message can be lost or archived twice."""
+def commit(store: Store, who: Identity, session_id: str, keep: Keep) -> Commit:
     with store.change(who, "commit", address(who, session_id)) as tx:
-        node, session = _get(tx, session_id)
-        count = session.messages - session.archived
-        if not count:
-            return Commit(task_id=None, archive_uri=None, archived=0)
-
-        live = nodes.get(tx, node.address / transcripts.FILE_NAME)
-        folder = directories.ensure(tx, node.address / transcripts.archive_name(session.archives + 1))
-        span = f"Messages {session.archived + 1} to {session.messages}."
-        nodes.create(tx, folder.address / live.name, folder.id, Body(nodes.TRANSCRIPT, live.size, abstract=span))
-        tx.run("nodes.touch", id=live.id, size=0)
-
-        task = os.urandom(16).hex()
-        archive = Archive(folder.id, node.id, session.archives + 1, session.archived + 1, session.messages, task)
-        messages.add_archive(tx, archive)
-        jobs.queue(tx, "consolidate", folder.id, who.user, priority=jobs.CONSOLIDATE)
-    return Commit(task, folder.uri, count)
+        return archiving.archive(tx, *get(tx, session_id), keep)
 
 
 def history(tx: Transaction, session_id: str) -> list[Message]:
-    node, session = _get(tx, session_id)
+    node, session = get(tx, session_id)
     return messages.between(tx, node.id, 1, session.messages)
 
 
-def describe(tx: Transaction, session: Node, abstract: str, overview: str) -> None:
-    nodes.set_summary(tx, session, abstract, overview)
+def describe(tx: Transaction, session: Node, abstract: str, overview: str, writer: str = "") -> None:
+    nodes.set_summary(tx, session, abstract, overview, Provenance(writer))
     directories.mark_stale(tx, nodes.get(tx, session.address.parent))
 
 
-def _get(tx: Transaction, id: str) -> tuple[Node, SessionRow]:
+def get(tx: Transaction, id: str) -> tuple[Node, SessionRow]:
     if found := find(tx, id):
         return found
     raise NotFound(f"There is no session {id!r}. List viking://~/sessions to see which there are.")
+
+
+def _cuts(message: Message) -> list[Cut]:
+    return [Cut(each.text, "", "", each.first_line, each.last_line) for each in cut_text(parts.shown(message))]
+
+
+def _append(tx: Transaction, node: Node, session: SessionRow, draft: Draft, cuts: list[Cut], tokens: int) -> Message:
+    message = replace(draft.message, number=session.messages + 1)
+    messages.append(tx, node.id, message, tokens)
+    place = Place(node.owner, session.peer, "memory", "message", folder=node.id, title="")
+    passages.append(tx, node.id, place, cuts, message.at.timestamp(), message.number)
+    for attachment in draft.attachments:
+        if not nodes.find(tx, attachment.uri):
+            blobs.put(tx, attachment.blob)
+            nodes.create(tx, attachment.uri, directories.ensure(tx, attachment.uri.parent).id, attachment.body)
+
+    transcript = nodes.get(tx, node.address / transcripts.FILE_NAME)
+    tx.run("nodes.touch", id=transcript.id, size=transcript.size + len(transcripts.line(message).encode()))
+    tx.run("nodes.touch", id=node.id, size=0)
+    if not node.abstract and message.role == "user" and message.text and cuts:
+        describe(tx, node, opening := " ".join(cuts[0].text.split())[:256], opening)
+    return message
+
+
+def _set_policy(tx: Transaction, node: Node, given: "Policy | Mapping[str, object]") -> None:
+    from knarr.memory import policy
+
+    checked = policy.Policy.checked(given)
+    policy.check_types(tx, checked)
+    tx.run("sessions.set_policy", node=node.id, policy=checked.as_json())
 
 
 def _create(tx: Transaction, id: str) -> tuple[Node, SessionRow]:
@@ -120,4 +148,4 @@ def _create(tx: Transaction, id: str) -> tuple[Node, SessionRow]:
     live = Body(nodes.TRANSCRIPT, abstract="The messages since the last commit.")
     nodes.create(tx, node.address / transcripts.FILE_NAME, node.id, live)
     tx.run("sessions.insert", node=node.id, peer="")
-    return _get(tx, id)
+    return get(tx, id)

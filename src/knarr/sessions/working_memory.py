@@ -62,9 +62,19 @@ class WorkingMemory:
         task = _shorten(self.task, max(LONGEST_ABSTRACT // 2, LONGEST_ABSTRACT - len(news[0]) - 3))
         return _shorten(" — ".join(filter(None, [task, news[0]])), LONGEST_ABSTRACT)
 
-    def render(self) -> str:
-        """Markdown for the next conversation's prompt."""
-        return _markdown(_fitted(self._sections()))
+    def render(self, source: str = "") -> str:
+        """Markdown for the next conversation's prompt. `source` says who wrote it, if not the conversation itself."""
+        ending = f"\n\n## Source\n- {_shorten(source, LONGEST_OVERVIEW // 4)}" if source and self else ""
+        return _markdown(_fitted(self._sections(), LONGEST_OVERVIEW - len(ending))) + ending
+
+    @classmethod
+    def within_limits(cls, sections: dict[str, list[str]]) -> "WorkingMemory":
+        """From sections of any size: the newest items of each, on one line each."""
+        lists = {
+            name: [_shorten(item, _LONGEST_ITEM) for item in sections[name] if item.strip()] for name in _MOST_ITEMS
+        }
+        newest = {name: items[-_MOST_ITEMS[name] :] for name, items in lists.items()}
+        return cls._from_sections({"task": [_shorten(" ".join(sections["task"]), _LONGEST_TASK)], **newest})
 
     @classmethod
     def parse(cls, markdown: str) -> "WorkingMemory":
@@ -257,10 +267,10 @@ def _shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def _fitted(sections: dict[str, list[str]]) -> dict[str, list[str]]:
+def _fitted(sections: dict[str, list[str]], longest: int = LONGEST_OVERVIEW) -> dict[str, list[str]]:
     """Drop the oldest item of the largest section until the Markdown fits."""
     fitted = {name: [_shorten(item, _LONGEST_TASK) for item in items] for name, items in sections.items()}
-    while len(_markdown(fitted)) > LONGEST_OVERVIEW:
+    while len(_markdown(fitted)) > longest:
         del max(fitted.values(), key=lambda items: sum(map(len, items[:-1])) + len(items))[0]
     return fitted
 

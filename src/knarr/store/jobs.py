@@ -80,9 +80,10 @@ def finish(tx: Transaction, batch: Sequence[Claim]) -> None:
     tx.run("jobs.release", ids=ids)
 
 
-def fail(tx: Transaction, job: Claim, error: str) -> None:
+def fail(tx: Transaction, job: Claim, error: str, *, for_good: bool = False) -> None:
     """Try again after a pause or, when the pauses are used up, keep the job as failed."""
-    state, pause = ("pending", RETRY_PAUSES[job.attempts]) if job.attempts < len(RETRY_PAUSES) else ("failed", 0)
+    tries_again = job.attempts < len(RETRY_PAUSES) and not for_good
+    state, pause = ("pending", RETRY_PAUSES[job.attempts]) if tries_again else ("failed", 0)
     tx.run("jobs.fail", id=job.id, state=state, attempts=1, due_at=tx.now + pause, error=error)
 
 

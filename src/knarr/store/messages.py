@@ -1,9 +1,11 @@
 """The rows of sessions, their messages and their archives."""
 
+import json
+from dataclasses import asdict
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
-from knarr.results import Message
+from knarr.results import PART_TYPES, Message
 from knarr.store.transaction import Transaction
 
 
@@ -13,6 +15,9 @@ class SessionRow(NamedTuple):
     messages: int
     archived: int  # messages up to this number are in archives
     archives: int
+    pending_tokens: int
+    policy: str | None
+    auto_commit: str | None
 
 
 class Archive(NamedTuple):
@@ -22,6 +27,10 @@ class Archive(NamedTuple):
     first_message: int
     last_message: int
     task: str
+    consolidated: bool = False  # it has a working memory, if only a draft
+    summarised: bool = False
+    extracted: bool = False
+    done: bool = False
 
 
 def session(tx: Transaction, node: int) -> SessionRow | None:
@@ -48,7 +57,7 @@ def between(tx: Transaction, session: int, first: int, last: int) -> list[Messag
     return [_message(row) for row in tx.rows("sessions.messages", session=session, first=first, last=last)]
 
 
-def append(tx: Transaction, session: int, message: Message) -> None:
+def append(tx: Transaction, session: int, message: Message, tokens: int) -> None:
     offset = message.at.utcoffset() or timedelta()
     tx.run(
         "sessions.insert_message",
@@ -60,13 +69,19 @@ def append(tx: Transaction, session: int, message: Message) -> None:
         at=message.at.timestamp(),
         utc_offset=int(offset.total_seconds()),
         text=message.text,
+        parts=json.dumps(list(map(asdict, message.parts)), ensure_ascii=False) if message.parts else None,
     )
-    tx.run("sessions.set_message_count", session=session, number=message.number)
+    tx.run("sessions.set_message_count", session=session, number=message.number, tokens=tokens)
 
 
-def add_archive(tx: Transaction, archive: Archive) -> None:
+def add_archive(tx: Transaction, archive: Archive, tokens_left: int) -> None:
     tx.run("sessions.insert_archive", **archive._asdict())
-    tx.run("sessions.set_archived", **archive._asdict())
+    tx.run("sessions.set_archived", **archive._asdict(), tokens_left=tokens_left)
+
+
+def idle_sessions(tx: Transaction, idle_seconds: float) -> list[tuple[str, str, int]]:
+    """The account, owner and node of each session whose pending messages have waited long enough."""
+    return tx.rows("sessions.idle", idle_seconds=idle_seconds)
 
 
 def local_time(at: float, utc_offset: int) -> datetime:
@@ -75,5 +90,6 @@ def local_time(at: float, utc_offset: int) -> datetime:
 
 
 def _message(row: Any) -> Message:
-    id, role, text, at, utc_offset, speaker, number = row
-    return Message(id, role, text, local_time(at, utc_offset), speaker, number)
+    id, role, text, at, utc_offset, speaker, number, stored = row
+    parts = tuple(PART_TYPES[part["type"]](**part) for part in json.loads(stored)) if stored else ()
+    return Message(id, role, text, local_time(at, utc_offset), speaker, number, parts)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from knarr.results import Message
 from knarr.store import Transaction, messages
@@ -12,7 +13,8 @@ FILE_NAME = "messages.jsonl"
 
 def line(message: Message) -> str:
     record = {"id": message.id, "role": message.role, "speaker": message.speaker, "at": message.at.isoformat()}
-    return json.dumps(record | {"text": message.text}, ensure_ascii=False) + "\n"
+    parts = {"parts": list(map(asdict, message.parts))} if message.parts else {}
+    return json.dumps({**record, "text": message.text, **parts}, ensure_ascii=False) + "\n"
 
 
 def render(selected: Iterable[Message]) -> str:

@@ -10,8 +10,13 @@ SET again = CASE WHEN jobs.again < excluded.change THEN jobs.again WHEN jobs.sta
     reported = FALSE;
 
 -- name: due
+-- A session's archives take turns, in whichever process. One that has failed or is held loses its turn.
 SELECT id, account, owner, kind, node, part, priority, cost, change, attempts, crashes FROM jobs
 WHERE state = 'pending' AND kind IN (:kinds) AND due_at <= :now AND change <= coalesce(:up_to, change)
+  AND (kind <> 'consolidate' OR NOT EXISTS (
+    SELECT 1 FROM archives mine CROSS JOIN archives earlier CROSS JOIN jobs other
+    WHERE mine.node = jobs.node AND earlier.session = mine.session AND earlier.number < mine.number AND NOT earlier.done
+      AND other.node = earlier.node AND other.kind = 'consolidate' AND other.state <> 'failed' AND NOT other.held))
 ORDER BY priority, id LIMIT :limit;
 
 -- name: claim
