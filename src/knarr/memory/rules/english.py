@@ -15,7 +15,8 @@ _FILLER = any_of("""
     thanks, sorry, wait, hmm, right(?=,), no(?=[,:]), one more thing, (?:just )?so you know, for the record, honestly,
     for (?:context|reference|background), heads[ -]up, (?:please )?note(?: that|(?=:)), personally, to be clear,
     (?:please )?(?:remember|keep in mind|bear in mind|don't forget)(?: that|(?=[:,])|(?= (?:i|my|we|our|the)\\b)),
-    (?:\\w+ )?(?:correction|update|reminder|decision|rule|news|convention|policy|context)(?=[:,]), in general, turns out
+    (?:\\w+ )?(?:correction|update|reminder|decision|rule|news|convention|policy|context)(?=[:,]), in general,
+    (?:it )?turns out(?: that)?, in fact, wow
 """)
 _ASKING = any_of("""
     (?:can|could|would|will|do|did|have) you, (?:can|should|could|do) (?:i|we), what, how, why, any \\w+, is there,
@@ -41,7 +42,7 @@ UNREAL = either(
     r"^(?:say|assume) ",
 )
 
-_QUESTION = either(r"\?[!\W]{0,3}$")
+_QUESTION_OR_TEMPLATE = either(r"\?[!\W]{0,3}$", r" \[\w+ \w+\]")
 _FOR_NOW = either(
     any_of("""
         (?:for|right|just) now, at the moment, for the (?:moment|time being), this (?:time|once|one), yet,
@@ -68,7 +69,7 @@ _CHARACTER = either(r"your (?:tone|personality|manner|style|voice) (?:should|mus
 
 def read(text: str, setting: Setting) -> Reading | None:
     visible = speech.unquoted(text)
-    if _QUESTION.search(visible) or visible.endswith(":"):
+    if _QUESTION_OR_TEMPLATE.search(visible) or visible.endswith(":"):
         return None
     if reading := _about_names(visible):
         return reading

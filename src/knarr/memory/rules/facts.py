@@ -22,7 +22,8 @@ _DECISION = either(
 )
 _TRAIT = either(
     r"(?:more of )?an? (?!bit|little|tad|mess|idiot|lot|few|hurry)",
-    r"\d+(?: years? old| and|$)|in my (?:\w+ )?(?:\w+ties|\d0s|year)|in charge|afraid of|into \w|(?:good|bad|terrible) at",
+    r"\d+(?: years? old| and|$)|in my (?:\w+ )?(?:\w+ties|\d0s|year)|in charge",
+    r"afraid of|into \w|(?:good|bad|terrible) at|on [a-z]{3,}(?<!step)(?<!page)(?<!line)(?<!episode) [\d.]+\b",
     r"(?:on|in|part of) the \w+ (?:team|time ?zone)|(?:on|in) (?:utc|[cep]s?e?t|macos|linux|windows|ubuntu|arch)\b",
 )
 _THIS_PROJECT = either(r"(?:(?:in|on|for) )?this (?:repo|repository|project|codebase|service|team|company|app)\b")
@@ -39,7 +40,8 @@ def type_of(head: str, clause: Clause, setting: Setting) -> str | None:
             return "preferences"
         return "profile" if _lasts_for_me(head, clause) else None
     if subject == ("we",) or subject[-2:] == ("and", "i"):
-        return "entities" if _lasts_for_us(head, clause) else None
+        is_own = setting.is_short or cues.is_about_work(clause.rest) or clause.tense != "present"
+        return "entities" if is_own and _lasts_for_us(head, clause) else None
     if not _lasts_for_another(head, clause, setting):
         return None
     if clause.tense == "modal" or (subject[0] == "my" and any(word in _FAVOURITE for word in subject)):
@@ -52,13 +54,15 @@ def _is_liking(head: str, clause: Clause) -> bool:
     if clause.tense == "perfect":
         return clause.verb in ("liked", "loved", "enjoyed", "hated", "preferred") and rest[0] not in _POINTERS
     is_present = clause.tense == "present" or (clause.modal == "can" and clause.is_negative)
+    if clause.verb == "find" and is_present:
+        return rest[0] not in v.DETERMINERS | v.POINTERS and rest[0] != "myself"
     if clause.verb == "want" and is_present and clause.is_negative:
         return _is_bare_plural(rest) or rest[0] == "any"
     if clause.verb not in v.LIKING or not is_present or "idea" in rest[:3]:
         return False
     if rest[:2] == ("it", "when") or rest[0] == "when":
         return True
-    if rest[0] in _POINTERS or rest[0] in v.JOINING_WORDS:
+    if not _POINTERS.isdisjoint(rest[:2]) or rest[0] in v.JOINING_WORDS or rest[0] == "both":
         return False
     is_in_view = rest[0] == "the" or not {"your", "this", "these", "you"}.isdisjoint(rest[:4])
     return not is_in_view or "over" in rest or bool(cues.HABIT.search(head))
@@ -77,7 +81,7 @@ def _lasts_for_me(head: str, clause: Clause) -> bool:
     if tense != "present":
         is_long = tense == "perfect" and (_DURATION.search(head) or "always" in clause.adverbs)
         is_turning_point = not v.LIFE_CHANGING.isdisjoint((verb, rest[0])) and "by" not in rest[:2]
-        is_decision = verb in v.DECIDING and not clause.is_negative and "try" not in rest[:5]
+        is_decision = verb in v.DECIDING and not clause.is_negative and {"try", "up"}.isdisjoint(rest[:5])
         return bool(is_long and verb not in v.UNEVENTFUL) or is_turning_point or is_decision
     if verb == "be":
         return _is_trait(head, clause)
@@ -118,6 +122,8 @@ def _lasts_for_us(head: str, clause: Clause) -> bool:
 def _lasts_for_another(head: str, clause: Clause, setting: Setting) -> bool:
     subject, verb, rest = clause.subject, clause.verb, clause.rest
     if subject[-1] in v.TROUBLE or rest[0] == "nothing" or cues.is_passing_state(clause):
+        return False
+    if not {"i", "there", "ones", "same", "sentence"}.isdisjoint(subject) or subject[0] in v.ADVERBS - {"all", "only"}:
         return False
     if subject == ("it",):
         return True  # Only if it turns out to update something.
@@ -187,9 +193,12 @@ def _is_trait(head: str, clause: Clause) -> bool:
 
 
 def _is_possession(rest: Words) -> bool:
-    if rest[0] in ("to", "the", "some", "no", "enough", "time", "any") or rest[:2] in (("a", "few"), ("a", "lot")):
+    if rest[0] in ("to", "the", "some", "no", "enough", "time", "any", "many", "most") or rest[:2] in (
+        ("a", "few"),
+        ("a", "lot"),
+    ):
         return False
-    return v.TROUBLE.isdisjoint(rest[:4]) and v.MATERIAL.isdisjoint(rest[:4])
+    return "mind" not in rest and v.TROUBLE.isdisjoint(rest[:5]) and v.MATERIAL.isdisjoint(rest[:5])
 
 
 def _is_bare_plural(rest: Words) -> bool:

@@ -129,9 +129,9 @@ def _could_be_verb(words: Words, at: int) -> bool:
         return is_known and (is_plural or before in v.ADVERBS or "and" in words[:at])
     if not after or (verb in v.WORK_NOUNS and after[0] in v.LASTING_VERBS):
         return False  # "The unit tests run..."
-    if is_known or after[0] in v.LASTING_VERBS | v.AUXILIARIES:
+    if is_known or after[0] in v.AUXILIARIES or v.plain(after[0]) in v.LASTING_VERBS | v.PASSING_VERBS:
         return is_known
-    return verb not in v.WORK_NOUNS and after[0] != "of" and v.plain(after[0]) not in v.LASTING_VERBS
+    return verb not in v.WORK_NOUNS and after[0] != "of"
 
 
 def _continues(helper: str, word: str) -> bool:

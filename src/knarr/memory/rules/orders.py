@@ -19,7 +19,8 @@ _REPLIES = either(
 )
 _HERE = either(any_of("here, repo, repository, project"))
 _MANNER = either(
-    r"(?:answer|reply|respond|speak|talk)(?: to me)?(?: only| more)? (?:\w+ly|in \w+(?: \w+)?|with \w+ \w+s)\W*$",
+    r"(?:answer|reply|respond|speak|talk)(?: to me)?(?: only| more)? "
+    r"(?:\w+ly|in \w+(?: \w+)?|with \w+ \w+s)(?:$| unless)",
     r"(?:be|stay) (?:more |less )?(?:brief|concise|terse|direct|blunt|formal|casual|verbose)\b",
     r"keep (?:your |all |the )?(?:answers|replies|responses|explanations|things) ",
     r"(?:no|skip the|cut the) (?:emojis?|preambles?|apologies|small talk|disclaimers|pleasantries|jargon)",
@@ -43,6 +44,7 @@ _OCCASION = either(
 _END_OF_THIS_JOB = either(r"\b(?:when|if|after|before) you(?:'re| are| can| get| finish| have)")
 _CONTRAST = either(r"\S+(?: \S+)?, (?:not|never) \S+(?: \S+)?$")
 _BAN = either(r"no (?:\S+ ){1,3}(?:in|on|to|without|after) \S")
+_LONGEST_RULE = 15  # words
 _FOR_THIS_JOB = frozenset(("this", "that", "the", "here", "whatever", "whichever"))
 _IN_VIEW = frozenset(("this", "that", "these", "those", "it", "them", "one"))
 
@@ -89,6 +91,8 @@ def _is_standing_wish(head: str, clause: Clause) -> bool:
 
 def _is_standing_command(head: str, verb: str, rest: Words) -> bool:
     if not rest or (not _IN_VIEW.isdisjoint(rest[:3]) and "you" not in rest) or _END_OF_THIS_JOB.search(head):
+        return False
+    if rest[0] in ("another", "a", "an") and len(rest) > _LONGEST_RULE:
         return False
     is_about_work = cues.is_about_work((verb, *rest))
     if verb in v.COMMANDS and (_EACH_TIME.search(head) or (is_about_work and _OCCASION.search(head))):

@@ -36,26 +36,27 @@ LASTING_VERBS = _set("""
     coach wear sleep practice practise volunteer walk cycle wake
 """)
 COMMANDS = _set("""
-    add fix make write create show tell give explain help find list check run try open update remove delete change
-    rename move let please look see send put set use keep avoid answer reply respond generate describe summarize
-    summarise translate rewrite refactor implement install read print continue go stop start take get do provide suggest
-    recommend compare convert draft revert undo push commit merge deploy build test review format include imagine assume
-    consider remind book call ask be speak talk indent name sort wrap prefix pin skip stick leave thank thanks point
-    flag mention ensure calculate bump cite sign spell follow treat prefer default address limit log store squash rebase
-    quote
+    identify analyze analyse outline discuss define plan design develop prepare expand elaborate gain add fix make write
+    create show tell give explain help find list check run try open update remove delete change rename move let please
+    look see send put set use keep avoid answer reply respond generate describe summarize summarise translate rewrite
+    refactor implement install read print continue go stop start take get do provide suggest recommend compare convert
+    draft revert undo push commit merge deploy build test review format include imagine assume consider remind book call
+    ask be speak talk indent name sort wrap prefix pin skip stick leave thank thanks point flag mention ensure calculate
+    bump cite sign spell follow treat prefer default address limit log store squash rebase quote
 """)
 # Verbs about this conversation or about the speaker's mind at this moment.
 PASSING_VERBS = _set("""
-    think guess suppose believe wonder hope wish want need see agree disagree understand mean feel appreciate know
+    stop think guess suppose believe wonder hope wish want need see agree disagree understand mean feel appreciate know
     realize realise notice seem sound look bet doubt assume expect imagine suspect mind care remember recall forget
     apologize apologise get keep find hear say ask try promise reckon figure thank suggest recommend propose accept plan
     intend miss fail crash hang throw break return show appear give make help matter complain freeze error lack confirm
     admit deserve print produce output owe swear dunno await request encounter receive
 """)
 IRREGULAR_PAST = _set("""
-    went got bought took made had met ran left began became came gave won lost sold found saw spent paid wrote built
-    sent broke flew drove grew chose quit held led taught ate did read put set cut hit shut spoke swam rode fell threw
-    caught brought sang thought said told heard felt forgot knew meant kept slept woke tore split froze sat
+    drew wore drank stood hung dug fed lent shot sank stole understood went got bought took made had met ran left began
+    became came gave won lost sold found saw spent paid wrote built sent broke flew drove grew chose quit held led
+    taught ate did read put set cut hit shut spoke swam rode fell threw caught brought sang thought said told heard felt
+    forgot knew meant kept slept woke tore split froze sat
 """)
 PARTICIPLES = _set("been done gone taken written given chosen known grown born seen driven eaten spoken flown run")
 # These report a thought or a step of the job in hand, whatever the date.
@@ -112,9 +113,9 @@ PASSING_STATES = _set("""
     unstable buggy nightmare pain disaster
 """)
 TROUBLE = _set("""
-    error exception bug bugs issue problem problems question questions trouble idea ideas feeling headache traceback
-    warning warnings failure typo doubt clue request thing things point guess hunch goal mistake fault bad output result
-    results answer response suggestion suggestions tips advice weather rest following way reason
+    responsibility error exception bug bugs issue problem problems question questions trouble idea ideas feeling
+    headache traceback warning warnings failure typo doubt clue request thing things point guess hunch goal mistake
+    fault bad output result results answer response suggestion suggestions tips advice weather rest following way reason
 """)
 WORK_NOUNS = _set("""
     build test release staging production prod dev deploy deployment server service database db api repo repository
@@ -140,7 +141,7 @@ ATTRIBUTES = _set("""
 POSTS = _set("manager boss owner lead employer")
 MEASURES = _set("port region version zone timeout")
 # "I have a..." with one of these introduces the job in hand.
-MATERIAL = _set("list file function table text script array string dataframe code csv")
+MATERIAL = _set("list file function table text script array string dataframe code csv dataset example pieces")
 # With "the", these are the piece of code in view.
 CODE_IN_VIEW = _set("""
     function variable import script file code line page button method class loop query test commit pr diff log comment
