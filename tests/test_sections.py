@@ -92,3 +92,4 @@ def test_the_command_lists_ranges_that_can_be_read(manual, cli):
 def test_a_section_of_a_table_is_named_by_its_words():
     rows = "".join(f"| crate {number} | amber from the harbour |\n" for number in range(300))
     assert sections(parse("any.md", f"| item | what |\n| --- | --- |\n{rows}"))[-1].title.startswith("crate")
+    assert (len(manual.grep("tar", under=seams.uri)), len(manual.grep("tar", under=oars.uri))) == (1, 0)

@@ -60,7 +60,17 @@ def summarise_file(name: str, document: Document, size: int) -> Summary:
         abstract = _data_abstract(name, document)
     else:
         abstract = _prose_abstract(name, document)
-    return Summary(shorten(abstract or _opening(document), MAX_ABSTRACT), _overview(document))
+    instructions = skill_instructions(document.text) if name == "SKILL.md" else ""
+    return Summary(shorten(abstract or _opening(document), MAX_ABSTRACT), instructions or _overview(document))
+
+
+def skill_instructions(text: str) -> str:
+    instructions = without_front_matter(text).strip()
+    if len(instructions) <= MAX_OVERVIEW:
+        return instructions
+    notice = "\n\n(The instructions go on in SKILL.md.)"
+    kept = instructions[: MAX_OVERVIEW - len(notice)]
+    return (kept.rpartition("\n")[0] or kept).rstrip() + notice
 
 
 def _binary_kind(name: str) -> str:

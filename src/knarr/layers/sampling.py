@@ -4,7 +4,7 @@ import zlib
 from typing import NamedTuple
 
 from knarr.layers import model_texts
-from knarr.layers.summary import MAX_OVERVIEW, Child, Summary
+from knarr.layers.summary import Child, Summary
 from knarr.store import Transaction, blobs, nodes
 from knarr.store.nodes import Node, Provenance
 
@@ -62,14 +62,10 @@ def _sampling_order(child: Node) -> tuple[bool, bool, int, str]:
 
 def _skill(tx: Transaction, children: list[Node]) -> Summary | None:
     """A skill's folder is its description and its instructions."""
-    from knarr.parse.prose import without_front_matter
+    from knarr.layers.file_summaries import skill_instructions
 
     for child in children:
         if child.name == SKILL_FILE and child.text:
-            instructions = without_front_matter(blobs.get(tx, child.text).decode()).strip()
-            if len(instructions) > MAX_OVERVIEW:
-                notice = f"\n\n(The instructions go on in {SKILL_FILE}.)"
-                kept = instructions[: MAX_OVERVIEW - len(notice)]
-                instructions = (kept.rpartition("\n")[0] or kept).rstrip() + notice
+            instructions = skill_instructions(blobs.get(tx, child.text).decode())
             return Summary(child.abstract, instructions or child.abstract)
     return None
