@@ -123,9 +123,11 @@ def test_a_restated_message_takes_one_place(words_db):
 
 def test_a_longer_message_points_to_its_memory(words_db):
     words_db.set_memory_policy({"working_memory": False})
-    say(words_db, "a", f"Why is the invoice total wrong? {RULE}")
-    shown = words_db.context("mock database").rendered
-    assert shown.count(RULE) == 1 and "wrong? [see memory]" in shown
+    say(words_db, "a", REGIONS[0])
+    say(words_db, "b", f"Why is the invoice total wrong? {REGIONS[1]}", f"What now? {RULE}", day=1)
+    shown = words_db.context("staging region").rendered
+    assert shown.count(REGIONS[1]) == 1 and "wrong? [see memory]" in shown
+    assert words_db.context("mock database").rendered.count(RULE) == 1
 
 
 def test_bookkeeping_is_front_matter_and_is_not_embedded(scripted_db, embedder):

@@ -50,9 +50,9 @@ def gather(engine: Engine, who: Identity, query: Query, options: Options) -> Con
         recent = set(tx.column("recall.recent", session=standing.session, turns=options.dedup_turns))
         found = _candidates(searcher, standing, plan, scope, options, recent, left_out)
         found = currency.current_first(tx, standing.query, found, len(standing.resumed))
-        found = sifting.not_excluded(found, excluded, left_out)
+        found += [each for each in excluded.memories(tx) if each.memory_type]
         found = currency.said_once(tx, found, {each.id for each in standing.resumed}, left_out)
-        kept = sifting.sift(found, query.text, recent, left_out)
+        kept = sifting.sift(found, query.text, excluded, recent, left_out)
         chosen = packing.pack(tx, [_piece(tx, each, options, recent) for each in kept], options, left_out)
 
     pieces.omit_repeats(chosen)

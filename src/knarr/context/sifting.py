@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from knarr.index.scope import Scope
 from knarr.search import scoping
-from knarr.search.found import Found
+from knarr.search.found import Found, read
 from knarr.store import Transaction, nodes
 from knarr.uri import Uri, split_lines
 
@@ -23,12 +23,14 @@ class Exclusions:
 
     def __init__(self, tx: Transaction, uris: Sequence[Uri]) -> None:
         self.scope: Scope = ()
+        self._memories: list[int] = []
         self._wholes: list[str] = []
         self._ranges: list[tuple[str, tuple[int, int]]] = []
         for uri in uris:
             file, lines = split_lines(uri)
             if node := nodes.find(tx, uri):
                 self._wholes.append(uri.prefix)
+                self._memories += [node.id] if uri.kind == "memory" and node.text and not uri.session else []
                 if not uri.session or uri == uri.session_uri:  # these can be left out before ranking, too
                     self.scope += (replace(scoping.inside(tx, node), negated=True),)
             elif lines:
@@ -44,28 +46,31 @@ class Exclusions:
             for uri, (first, last) in self._ranges
         )
 
+    def memories(self, tx: Transaction) -> list[Found]:
+        """The excluded memories, which still stand for their messages."""
+        ids = tx.column("passages.ids_of_nodes", nodes=self._memories) if self._memories else []
+        return read(tx, ids, [0.0] * len(ids))
+
     def kept_partial(self, found: Found) -> Found:
         """A file with excluded lines counts as too large to show whole, or they would come back with it."""
         has_excluded_lines = not found.message and any(uri == found.uri for uri, _ in self._ranges)
         return found._replace(size=sys.maxsize) if has_excluded_lines else found
 
 
-def not_excluded(candidates: Sequence[Found], excluded: Exclusions, left_out: Counter[str]) -> list[Found]:
-    kept = [excluded.kept_partial(found) for found in candidates if found not in excluded]
-    left_out["excluded"] += len(candidates) - len(kept)
-    return kept
-
-
-def sift(candidates: Iterable[Found], question: str, recent: Collection[int], left_out: Counter[str]) -> list[Found]:
+def sift(
+    candidates: Iterable[Found], question: str, excluded: Exclusions, recent: Collection[int], left_out: Counter[str]
+) -> list[Found]:
     kept, copies = [], _Copies()
     for found in candidates:
-        if found.id in recent:
+        if found in excluded:
+            left_out["excluded"] += 1
+        elif found.id in recent:
             left_out["recent"] += 1
             copies.is_new(found)  # or a copy of it would come instead
         elif (found.message and found.text.strip() == question.strip()) or not copies.is_new(found):
             left_out["duplicate"] += 1
         else:
-            kept.append(found)
+            kept.append(excluded.kept_partial(found))
     return kept
 
 

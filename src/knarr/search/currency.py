@@ -11,8 +11,8 @@ from knarr.search.query import Query
 from knarr.store import Transaction
 from knarr.uri import Uri
 
-# A sentence that is no longer than this beside its memory has nothing to add.
-BARE_RATIO = 1.3
+# A sentence that repeats a memory in other words has nothing to add, unless it is this many times as long.
+LONGEST_REPEAT = 2
 _STALE = " [superseded]"
 _SENTENCE_BREAK = re.compile(r"[.!?]\s+\S|[。！？\n]\s*\S")
 
@@ -20,7 +20,7 @@ _SENTENCE_BREAK = re.compile(r"[.!?]\s+\S|[。！？\n]\s*\S")
 @dataclass(slots=True)
 class _Origin:
     messages: set[tuple[int, int]] = field(default_factory=set)
-    is_update: bool = False
+    is_quotation: bool = False
 
 
 def current_first(tx: Transaction, query: Query, results: Sequence[Found], fixed: int = 0) -> list[Found]:
@@ -39,10 +39,11 @@ def current_first(tx: Transaction, query: Query, results: Sequence[Found], fixed
 
 
 def best(tx: Transaction, results: Sequence[Found], limit: int, fixed: int = 0) -> list[Found]:
-    """The first so many. A memory that only restates a message among them gets a place only if one is spare."""
+    """The first so many. A memory that only restates a message gets a place only if one is spare."""
     origins = _origins(tx, results[fixed:])
     messages = {(each.node, each.message) for each in results if each.message}
-    echoes = {id for id, origin in origins.items() if not origin.is_update and origin.messages & messages}
+    echoes = {id for id, each in origins.items() if each.messages & messages or (messages and each.is_quotation)}
+    echoes -= {each.superseded_by for each in results[: limit + 1]}
     kept = {each.id for each in sorted(results, key=lambda each: each.id in echoes)[:limit]}
     return [each for each in results if each.id in kept]
 
@@ -54,13 +55,14 @@ def said_once(
     kept = {each.id: each for each in results}
     messages = {(each.node, each.message): each for each in results if each.message}
     stands_for: dict[int, int] = {}
+    updates = {each.superseded_by for each in results}
     for id, origin in _origins(tx, results).items():
         memory = kept[id]
         sources = sorted((messages[each] for each in origin.messages if each in messages), key=lambda each: -each.score)
         if bare := [each for each in sources if _says_no_more(each, memory, is_repeated=len(origin.messages) > 1)]:
             stands_for |= {each.id: id for each in bare}
             kept[id] = memory._replace(score=max(memory.score, bare[0].score), stands_for=bare[0])
-        elif sources and not (origin.is_update or id in needed or memory.memory_type == "preferences"):
+        elif sources and id not in updates and id not in needed:
             del kept[id]
     for each in results:
         if each.form == "progress" and each.id not in needed and _only_quotes(each, messages.values()):
@@ -80,19 +82,18 @@ def mark(message: Found) -> str:
 def _origins(tx: Transaction, results: Sequence[Found]) -> dict[int, _Origin]:
     origins: defaultdict[int, _Origin] = defaultdict(_Origin)
     if facts := [each.id for each in results if each.memory_type]:
-        for id, session, message, superseded in tx.rows("memory.evidence", passages=facts):
-            if superseded:
-                origins[id].is_update = True
-            else:
-                origins[id].messages.add((session, message))
+        for id, session, message, is_quoted in tx.rows("memory.evidence", passages=facts):
+            origins[id].messages.add((session, message))
+            origins[id].is_quotation |= bool(is_quoted)
     return origins
 
 
 def _says_no_more(message: Found, memory: Found, *, is_repeated: bool) -> bool:
     if memory.is_edited or message.superseded_by or not _is_one_sentence(message):
         return False
-    ratio = 2 * BARE_RATIO if is_repeated else BARE_RATIO  # a repeat is in other words
-    return len(message.text) <= ratio * len(memory.text)
+    return message.text.strip() in memory.text or (
+        is_repeated and len(message.text) < LONGEST_REPEAT * len(memory.text)
+    )
 
 
 def _only_quotes(progress: Found, messages: Collection[Found]) -> bool:

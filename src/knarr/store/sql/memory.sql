@@ -44,7 +44,11 @@ ORDER BY f.said DESC, f.passage DESC LIMIT :limit;
 SELECT passage, type, key, peer FROM memory_facts WHERE passage IN (:passages) AND VISIBLE(memory_facts);
 
 -- name: evidence
-SELECT passage, session, message, superseded FROM memory_evidence e WHERE passage IN (:passages) AND VISIBLE(e);
+-- With whether the message has the fact's very words.
+SELECT e.passage, e.session, e.message, replace(m.text, ltrim(p.text, '- '), '') <> m.text
+FROM memory_evidence e
+JOIN passages p ON p.id = e.passage JOIN messages m ON m.session = e.session AND m.number = e.message
+WHERE e.passage IN (:passages) AND VISIBLE(e) AND NOT e.superseded;
 
 -- name: superseded_in_session
 SELECT e.passage, m.text FROM nodes n
