@@ -29,6 +29,7 @@ def only(text: str, speaker: str | None = None) -> Candidate:
         ("Tests run with make check", "entities", False),
         ("Tests run with tox", "entities", False),
         ("We decided to drop the mobile app.", "entities", False),
+        ("My partner and I have two beagles.", "entities", False),
         ("Answer briefly", "preferences", True),
         ("Don't mock the database here.", "preferences", False),
         ("I'm allergic to peanuts.", "profile", True),

@@ -30,7 +30,7 @@ FILLERS = either(rf"(?:{_FILLER}[\s,:!—–-]*)*")
 BREAKS = either(r"; ", rf"(?:,| -| ?[—–]|,? (?:and|but|so)) (?:and |but |so )?(?={_ASKING})")
 OPENINGS = either(
     r", (?=and |but |so |by the way|actually|btw)",
-    rf"(?:, | (?=and |but ))(?=(?:and |but )?{_FRESH_START})",
+    rf"(?:, | (?=and |but ))(?!and i are)(?=(?:and |but )?{_FRESH_START})",
     r"(?::| --?) |[—–] ?",
 )
 UNREAL = either(
@@ -51,6 +51,7 @@ _FOR_NOW = either(
     """)
 )
 _HEAD_END = either(r", (?:and|but|so|which|it|they|that)\b| (?:because|and it|and i|but|which|so i)\b| [-—–] ")
+_ANOTHER_AND_I = either(r"(?:my )?\w+ and i\b")
 _FRONTED = either(
     r"(?:in|on|at|for|since|as of|last|next|this|every|back|when(?:ever)?|before|after|if you|if i) [^,]{2,60}, ",
     r"(?:yesterday|today|tomorrow|recently|usually|normally|currently|now|these days|last \w+|next \w+),? ",
@@ -74,7 +75,9 @@ def read(text: str, setting: Setting) -> Reading | None:
     if reading := _about_names(visible):
         return reading
     # The head is the main clause, without the reasons and remarks that follow it.
-    head = _HEAD_END.split(visible, maxsplit=1)[0]
+    pair = _ANOTHER_AND_I.match(visible)
+    end = _HEAD_END.search(visible, pair.end() if pair else 0)
+    head = visible[: end.start()] if end else visible
     fronted = match[0] if (match := _FRONTED.match(head)) else ""
     words = grammar.words_of(text[len(fronted) : len(head)])
     if not words or _FOR_NOW.search(head):

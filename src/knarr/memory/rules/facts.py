@@ -106,7 +106,8 @@ def _lasts_for_us(head: str, clause: Clause) -> bool:
         return True
     if tense in ("past", "perfect"):
         is_owned = (verb, tense) == ("got", "perfect") and _is_possession(rest)
-        return verb in v.DECIDING or verb in v.CHANGING or is_owned or bool(_DURATION.search(head))
+        is_turning_point = verb in v.DECIDING or verb in v.CHANGING or rest[0] == "married"
+        return is_turning_point or is_owned or bool(_DURATION.search(head))
     if tense != "present":
         return verb in ("use", "using") and bool(cues.SPECIFIC.search(head))
     if verb == "be":

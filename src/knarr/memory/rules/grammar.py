@@ -96,6 +96,8 @@ def _verb_position(words: Words) -> int | None:
         return None
     if words[0] in ("i", "we", "it", "you", "he", "she", "they"):
         return next((at for at in range(1, len(words)) if not _is_adverb(words[at])), None)
+    if words[1:3] == ("and", "i") or words[2:4] == ("and", "i"):
+        return next((at for at in range(words.index("i") + 1, len(words)) if not _is_adverb(words[at])), None)
     is_command = words[0] in v.COMMANDS
     if is_command and (words[0] not in v.WORK_NOUNS or words[1] in v.DETERMINERS | v.POINTERS):
         return None

@@ -29,7 +29,7 @@ _MANNER = either(
 )
 _FOR_GOOD = either(
     any_of("""
-        from now on, going forward, from here on, (?:everything|anything) you \\w+, all (?:of )?your \\w+, ever again,
+        from now on, going forward, from here on, (?:everything|anything) you \\w+, in all (?:of )?your \\w+, ever again,
         your (?:answers|replies|responses), every (?:answer|reply|response), when(?:ever)? i (?:ask|say|paste|send)
     """),
     r", (?:always|ever)\W*$",
@@ -64,7 +64,9 @@ def read(text: str, head: str, words: Words, clause: Clause | None, setting: Set
 def _stands(head: str, words: Words, clause: Clause | None) -> bool:
     if _MANNER.match(" ".join(words)):
         return True
-    is_report = clause is not None and (clause.subject[0] in ("your", "it", "the") or clause.tense == "past")
+    is_report = clause is not None and (
+        clause.subject[0] in ("your", "it", "the") or clause.tense in ("past", "future")
+    )
     if _FOR_GOOD.search(head) and not is_report and not cues.COMPLAINT.search(head):
         return True
     if _CONTRAST.match(head) or _BAN.match(head):

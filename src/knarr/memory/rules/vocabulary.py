@@ -58,7 +58,9 @@ IRREGULAR_PAST = _set("""
     taught ate did read put set cut hit shut spoke swam rode fell threw caught brought sang thought said told heard felt
     forgot knew meant kept slept woke tore split froze sat
 """)
-PARTICIPLES = _set("been done gone taken written given chosen known grown born seen driven eaten spoken flown run")
+PARTICIPLES = _set("""
+    been done gone taken written given chosen known grown born seen driven eaten spoken flown run worn broken forgotten
+""")
 # These report a thought or a step of the job in hand, whatever the date.
 UNEVENTFUL = _set("""
     thinking wondering looking trying hoping considering feeling getting wanting thought said told heard felt forgot
