@@ -29,7 +29,8 @@ _MANNER = either(
 )
 _FOR_GOOD = either(
     any_of("""
-        from now on, going forward, from here on, (?:everything|anything) you \\w+, in all (?:of )?your \\w+, ever again,
+        from now on, going forward, from here on, (?:everything|anything) you \\w+, in all (?:of )?your \\w+,
+        ever again,
         your (?:answers|replies|responses), every (?:answer|reply|response), when(?:ever)? i (?:ask|say|paste|send)
     """),
     r", (?:always|ever)\W*$",
