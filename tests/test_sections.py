@@ -78,6 +78,7 @@ def test_sections_cover_the_document_and_keep_to_their_sizes(shape):
 def test_a_search_can_be_held_to_one_section(manual):
     oars, _, _, seams = manual.sections(MANUAL)
     assert not manual.find("pine tar", under=oars.uri)
+    assert (len(manual.grep("tar", under=seams.uri)), len(manual.grep("tar", under=oars.uri))) == (1, 0)
     for ask in (manual.find, manual.search):
         (hit,) = ask("the crew and the deck", under=seams.uri)
         assert seams.lines[0] <= hit.lines[0] <= seams.lines[1]
@@ -92,4 +93,3 @@ def test_the_command_lists_ranges_that_can_be_read(manual, cli):
 def test_a_section_of_a_table_is_named_by_its_words():
     rows = "".join(f"| crate {number} | amber from the harbour |\n" for number in range(300))
     assert sections(parse("any.md", f"| item | what |\n| --- | --- |\n{rows}"))[-1].title.startswith("crate")
-    assert (len(manual.grep("tar", under=seams.uri)), len(manual.grep("tar", under=oars.uri))) == (1, 0)
