@@ -112,7 +112,7 @@ def _without_value(found: re.Match[str]) -> str:
 def _is_secret(assignment: re.Match[str]) -> bool:
     """Code and prose put many things after "password" and "token" that are neither."""
     value = assignment["quoted"] or assignment["bare"].rstrip(".")
-    if not value or _PLACEHOLDER.fullmatch(value) or (assignment["bare"] and _CODE.fullmatch(value)):
+    if not value or _PLACEHOLDER.fullmatch(value) or (assignment["bare"] and _CODE.fullmatch(value[:200])):
         return False
     has_digit = any(map(str.isdigit, value))
     if not assignment["password"]:
