@@ -9,17 +9,39 @@ from knarr.layers import sampling
 HOME = "viking://user/ada"
 SECRET = f"{HOME}/memories/locker.md"
 SHARED = f"{RESOURCES}/team"
+WATCHED = f"{HOME}/resources/watched"
+SKILL = {"name": "locker", "description": "Open the locker.", "content": "Say the word."}
 
 
 def attempts(db, folder):
     """Calls of every public method, aimed at Ada's data and at the directories above it."""
-    places = ["viking://", "viking://user", HOME, SECRET, f"{HOME}/sessions/monday", RESOURCES]
+    places = ["viking://", "viking://user", HOME, SECRET, f"{HOME}/sessions/monday", WATCHED, RESOURCES]
+    places.append(f"{RESOURCES}/.relations.json")
     looking = ["read", "download", "abstract", "overview", "stat", "history", "ls", "tree"]
+    looking += ["sections", "freshness", "describe", "relations", "tags"]
+    looking += ["pause_watch", "resume_watch", "trigger_watch", "remove_watch"]
+    looking += ["memory", "memory_history", "memory_diff", "undo_memory", "forget"]
+    listing = ["status", "jobs", "retry", "wait", "watches", "spend", "skills", "sessions"]
+    listing += ["memories", "memory_policy", "memory_types"]
+    by_name = ["skill", "find_skills", "update_skill", "remove_skill"]
     searching = ["grep", "find", "search", "context"]
     return {
         **{name: [lambda n=name, p=place: getattr(db, n)(p) for place in places] for name in looking},
         **{name: [lambda n=name, p=place: getattr(db, n)("locker", under=p) for place in places] for name in searching},
-        **{name: [lambda n=name: getattr(db, n)()] for name in ("status", "jobs", "retry", "wait")},
+        **{name: [lambda n=name: getattr(db, n)()] for name in listing},
+        **{name: [lambda n=name: getattr(db, n)("locker")] for name in by_name},
+        "add_skill": [lambda: db.add_skill(folder)],
+        "validate_skill": [lambda: db.validate_skill(data=SKILL)],
+        "watch": [lambda: db.watch(folder, WATCHED)],
+        "preview": [lambda: db.preview(folder)],
+        "find_by_image": [lambda p=place: db.find_by_image(b"", p) for place in places],
+        "link": [lambda: db.link(RESOURCES, SECRET), lambda: db.link(SECRET, RESOURCES)],
+        "unlink": [lambda: db.unlink(RESOURCES, SECRET), lambda: db.unlink(SECRET, RESOURCES)],
+        "tag": [lambda: db.tag(SECRET, "word=x")],
+        "task": [lambda: db.task("monday")],
+        "feedback": [lambda: db.feedback(SECRET, "helpful")],
+        "set_memory_policy": [lambda: db.set_memory_policy({"types": ["lockers"]})],
+        "add_memory_type": [lambda: db.add_memory_type({})],
         "glob": [lambda p=place: db.glob("**", p) for place in places],
         "session": [lambda: db.session("monday", create=False).messages()],
         "remember": [lambda: db.remember(" ")],
@@ -55,12 +77,19 @@ def test_no_answer_changes_when_another_user_stores_something_private(open_store
 
     ada = open_store(embedder=broken, user="ada")
     ada.write(SECRET, "The locker word is puffin.")
+    ada.tag(SECRET, "word=puffin")
+    ada.link(RESOURCES, SECRET, "puffin")
+    ada.link(SECRET, RESOURCES, "puffin")
+    ada.watch(folder, WATCHED)
+    ada.add_skill(data=SKILL)
     ada.session("monday").add("user", "Never say the locker word, puffin.")
-    ada.session("monday").commit()
+    commit = ada.session("monday").commit()
     with pytest.raises(knarr.JobsFailed):
         ada.wait()
 
     assert outcomes(bob, folder) == before
+    with pytest.raises(knarr.NotFound):
+        bob.task(commit.task_id)
     assert SECRET in uris(ada.find("puffin")) and ada.jobs("failed")
 
 

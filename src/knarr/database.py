@@ -24,15 +24,19 @@ class Database(
 ):
     """A store as one user sees it. Get one from `knarr.open`; threads can share it."""
 
-    def __init__(self, engine: Engine, who: Identity) -> None:
+    def __init__(self, engine: Engine, who: Identity, *, owns_engine: bool = False) -> None:
+        """A server makes one for each caller, all on its one engine."""
         super().__init__(engine, who)
         directories.provision(self._store, who)
-        atexit.register(self.close)
+        self._owns_engine = owns_engine
+        if owns_engine:
+            atexit.register(self.close)
 
     def close(self) -> None:
         """Stop the background work. What is left of it carries on when the store is next open."""
-        atexit.unregister(self.close)
-        self._engine.close()
+        if self._owns_engine:
+            atexit.unregister(self.close)
+            self._engine.close()
 
     def __enter__(self) -> Self:
         return self

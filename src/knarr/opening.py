@@ -50,7 +50,7 @@ def open(
         transcriber=models.transcriber(configured),
     )
     try:
-        return Database(engine, who)
+        return Database(engine, who, owns_engine=True)
     except BaseException:
         engine.close()
         raise

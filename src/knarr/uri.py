@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from knarr import checks
-from knarr.errors import Invalid
+from knarr.errors import Invalid, InvalidUri
 from knarr.results import Kind
 
 SCHEME = "viking://"
@@ -30,7 +30,7 @@ class Uri:
         """Read an address as `user` means it: `viking://~` is their home, `viking://session/ID` their session."""
         checks.text("The URI", text, longest=MAX_LENGTH + _ROOM_FOR_LINES)
         if not text.startswith(SCHEME):
-            raise Invalid(f"{text!r} is not a viking:// URI. Addresses look like viking://resources/notes/plan.md.")
+            raise InvalidUri(f"{text!r} is not a viking:// URI. Addresses look like viking://resources/notes/plan.md.")
         path = text.removeprefix(SCHEME).removesuffix("/")
         what = f"A name in {text!r}"
         parts = [check_name(what, part, MAX_NAME + _ROOM_FOR_LINES) for part in path.split("/")] if path else []
@@ -39,7 +39,7 @@ class Uri:
         elif parts[:1] == ["session"] and len(parts) > 1:
             parts[:1] = ["user", user, "sessions"]
         if parts and parts[0] not in SCOPES:
-            raise Invalid(f"{text!r} is outside the tree. Use viking://resources, viking://agent or viking://~.")
+            raise InvalidUri(f"{text!r} is outside the tree. Use viking://resources, viking://agent or viking://~.")
         return cls(tuple(parts))
 
     @classmethod

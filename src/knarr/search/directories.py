@@ -43,7 +43,7 @@ def best(searcher: Searcher, ranked: Ranking, under: Uri, level: int, limit: int
     """Directories as hits, each by the address of its abstract (level 0) or overview (level 1)."""
     hits = []
     promising = sorted(promise(searcher, ranked, under).items(), key=lambda each: -each[1])
-    for uri, score in [each for each in promising if each[0].parts][: 3 * limit]:
+    for uri, score in [each for each in promising if each[0].parts not in ((), ("user",))][: 3 * limit]:
         node = nodes.get(searcher.tx, uri)
         abstract, overview = reading.abstract(searcher.tx, uri), reading.overview(searcher.tx, uri)
         match = summary_match(ranked.evidence.question, node.name, abstract, overview)

@@ -1,0 +1,1 @@
+"""Commands for accounts, users, keys, groups and grants."""

@@ -1,0 +1,1 @@
+"""The command that serves MCP on standard input and output."""

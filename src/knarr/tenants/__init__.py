@@ -1,0 +1,1 @@
+"""Accounts, users, keys, groups and grants."""
