@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from helpers import Cli, ScriptedEmbedder
 from scripted import ScriptedServer
+from serving import Served, serve
 
 import knarr
 
@@ -74,3 +75,10 @@ def server() -> Iterator[ScriptedServer]:
 @pytest.fixture
 def cli(store: Path) -> Cli:
     return Cli(store)
+
+
+@pytest.fixture
+def served(store: Path) -> Iterator[Served]:
+    """knarr's own server on this test's store, with no model. `serving.serve` takes one."""
+    with serve(store) as running:
+        yield running

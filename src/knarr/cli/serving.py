@@ -1,1 +1,29 @@
 """The command that serves HTTP."""
+
+from functools import partial
+
+import click
+
+from knarr import opening
+from knarr.cli.app import _shared_options, knarr
+from knarr.settings import MOST_WORKERS
+
+
+@knarr.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs a root key.")
+@click.option("--port", type=click.IntRange(0, 65535), default=1933, show_default=True, help="0 takes a free one.")
+@click.option("--workers", type=click.IntRange(1, MOST_WORKERS), default=1, show_default=True, help="Processes.")
+@_shared_options
+def serve(host: str, port: int, workers: int) -> None:
+    """Serve the store over HTTP, with MCP at /mcp and the reference at /docs.
+
+    \b
+    Example:
+      knarr serve --port 1933 --workers 2
+    """
+    from knarr.server import running
+
+    given = click.get_current_context().meta
+    if "knarr.account" in given or "knarr.user" in given:
+        raise click.UsageError("A server takes the account and the user from each request.")
+    running.serve(partial(opening.open, given.get("knarr.store")), host, port, workers)
