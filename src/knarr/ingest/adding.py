@@ -23,8 +23,15 @@ class Outcome(NamedTuple):
 
 
 def add(
-    engine: Engine, who: Identity, location: Location, to: str | None, asked: Options, manner: sync.Manner
+    engine: Engine,
+    who: Identity,
+    location: Location,
+    to: str | None,
+    asked: Options,
+    manner: sync.Manner,
+    origin: str | None = None,
 ) -> Added:
+    """`origin` is for a copy, which is at a new place every time and yet is the same source."""
     named = None if to is None else Uri.parse(to, who.user)
     if named:  # before anything is downloaded
         directories.check_writable(who, named)
@@ -34,6 +41,7 @@ def add(
     manner = replace(manner, update_index=lambda: engine.index(who.account).view())
     with fetching.fetcher(location, asked, engine.settings) as fetcher:
         fetched = fetcher.fetch(Downloads(store, who))
+        fetched = replace(fetched, origin=origin or fetched.origin)
         target = named or Uri(("resources",)) / fetched.place
         if fetched.path.is_dir():
             return put_folder(store, who, fetched, fetcher.walk(fetched), target, manner).added
