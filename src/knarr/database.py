@@ -4,6 +4,7 @@ import atexit
 from typing import Self
 
 from knarr.engine import Engine
+from knarr.facade.administering import Administering
 from knarr.facade.browsing import Browsing
 from knarr.facade.changing import Changing
 from knarr.facade.conversing import Conversing
@@ -20,7 +21,18 @@ from knarr.tree import directories
 
 
 class Database(
-    Sources, Changing, Reading, Browsing, Searching, Conversing, Remembering, Relating, Skills, Describing, Upkeep
+    Sources,
+    Changing,
+    Reading,
+    Browsing,
+    Searching,
+    Conversing,
+    Remembering,
+    Relating,
+    Skills,
+    Describing,
+    Upkeep,
+    Administering,
 ):
     """A store as one user sees it. Get one from `knarr.open`; threads can share it."""
 
@@ -28,7 +40,7 @@ class Database(
         """A server makes one for each caller, all on its one engine."""
         super().__init__(engine, who)
         directories.provision(self._store, who)
-        self._owns_engine = owns_engine
+        self._owns_engine = self._is_operator = owns_engine
         if owns_engine:
             atexit.register(self.close)
 

@@ -46,6 +46,7 @@ class Settings(NamedTuple):
     commit_messages: int = 200
     commit_tokens: int = 30_000
     commit_idle_seconds: int = 900
+    root_key: str = ""
 
     def __repr__(self) -> str:
         shown = (f"{name}={_shown(name, value)}" for name, value in self._asdict().items())

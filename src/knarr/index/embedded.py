@@ -79,6 +79,11 @@ class EmbeddedIndex:
         with self._level(who) as (tx, view), self._store.courtesy.caller_waiting():
             yield tx, view
 
+    def erase(self) -> None:
+        with self._lock, self._file_lock:
+            self._generation = self._view = None
+            shutil.rmtree(self._folder, ignore_errors=True)
+
     def _will_do(self, view: View, tx: Transaction) -> bool:
         """A search need not wait for the batches of an import that is still running."""
         change, vector = tx.row("index.heads", model=self._model)
@@ -112,6 +117,7 @@ class EmbeddedIndex:
     def _usable_state(self, tx: Transaction) -> _State:
         state = _State(**read_state(self._folder / "state.json"))
         same_log = tx.value("log.time_of", change=state.change) == state.changed_at
+        same_log = same_log and not tx.row("log.any_erasure", after=state.change)
         worn = state.dropped > max(MOST_DROPPED, state.rows // 2)
         whole = (self._folder / state.generation / "words" / "meta.json").exists()
         return state if state.layout == LAYOUT and same_log and whole and not worn else _State()

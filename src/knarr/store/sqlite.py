@@ -41,6 +41,14 @@ class SqliteConnection:
     def execute_many(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
         self.raw.executemany(_in_dialect(name)[0], rows)
 
+    def erase(self, where: Mapping[str, str]) -> None:
+        self.raw.execute("PRAGMA defer_foreign_keys = ON")  # until the commit, so the tables can go in any order
+        condition = " AND ".join(f"{column} = :{column}" for column in where)
+        for (table,) in self.raw.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+            columns = {name for (name,) in self.raw.execute("SELECT name FROM pragma_table_info(?)", [table])}
+            if columns >= where.keys():
+                self.raw.execute(f'DELETE FROM "{table}" WHERE {condition}', where)
+
 
 class Sqlite:
     """One writer and a pool of readers on the database in `folder`."""

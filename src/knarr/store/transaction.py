@@ -1,5 +1,6 @@
 """One transaction, run as one identity."""
 
+import os
 import time
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
@@ -14,6 +15,8 @@ class Connection(Protocol):
     def execute(self, name: str, values: Mapping[str, Any]) -> list[Any]: ...
 
     def execute_many(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None: ...
+
+    def erase(self, where: Mapping[str, str]) -> None: ...
 
 
 class Transaction:
@@ -48,6 +51,14 @@ class Transaction:
     def acting_as(self, who: Identity) -> "Transaction":
         """The same transaction as someone else, for upkeep that spans accounts."""
         return Transaction(self._connection, who, cause=self._cause)
+
+    def note_new_access(self) -> None:
+        """Call it after a change of roles, groups or grants, or of the address of a folder that has grants."""
+        self.run("tenants.change_stamp", stamp=os.urandom(16).hex())
+
+    def erase(self, **where: str) -> None:
+        """Delete the account's rows with these values, from every table that has such columns."""
+        self._connection.erase({"account": self.who.account, **where})
 
     def rows(self, name: str, /, **values: Any) -> list[Any]:
         return self._connection.execute(name, self._standing | values)

@@ -8,6 +8,9 @@ SELECT id, at FROM changes WHERE account = :account ORDER BY id DESC LIMIT 1;
 -- name: time_of
 SELECT at FROM changes WHERE account = :account AND id = :change;
 
+-- name: any_erasure
+SELECT 1 FROM changes WHERE account = :account AND id > :after AND action = 'erase' LIMIT 1;
+
 -- name: fact
 SELECT value FROM facts WHERE name = :name;
 
