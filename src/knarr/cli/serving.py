@@ -13,17 +13,20 @@ from knarr.settings import MOST_WORKERS
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs a root key.")
 @click.option("--port", type=click.IntRange(0, 65535), default=1933, show_default=True, help="0 takes a free one.")
 @click.option("--workers", type=click.IntRange(1, MOST_WORKERS), default=1, show_default=True, help="Processes.")
+@click.option("--rate", type=click.IntRange(1), help="Most requests a second from one caller to one worker.")
 @_shared_options
-def serve(host: str, port: int, workers: int) -> None:
+def serve(host: str, port: int, workers: int, rate: int | None) -> None:
     """Serve the store over HTTP, with MCP at /mcp and the reference at /docs.
 
     \b
     Example:
       knarr serve --port 1933 --workers 2
     """
-    from knarr.server import running
+    from knarr.server import limits, running
 
     given = click.get_current_context().meta
     if "knarr.account" in given or "knarr.user" in given:
         raise click.UsageError("A server takes the account and the user from each request.")
-    running.serve(partial(opening.open, given.get("knarr.store")), host, port, workers)
+    running.serve(
+        partial(opening.open, given.get("knarr.store")), host, port, workers, rate or limits.REQUESTS_PER_SECOND
+    )

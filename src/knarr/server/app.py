@@ -1,53 +1,107 @@
-"""The ASGI application: every route of the table, each run on a thread."""
+"""The ASGI application: it admits a request, and runs its route on a thread or hands it to MCP."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import contextvars
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from functools import lru_cache
+from importlib import import_module
 
-from starlette import routing
-from starlette.applications import Starlette
-from starlette.exceptions import HTTPException
+from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Router
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from knarr.engine import Engine
-from knarr.errors import Error, Unauthenticated
-from knarr.server import callers, decoding, envelope, routes  # noqa: F401 (importing the routes registers them)
+from knarr.server import callers, decoding, envelope, limits, observing, routes  # noqa: F401 (they register)
+from knarr.server.matching import Table
 from knarr.server.routing import ROUTES, Call, Parameters, Reply, Route
 
-QUICK_THREADS = 32
-WAITING_THREADS = 64
-_CODES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND"}
+MCP_PATH = "/mcp"
+REMEMBERED_CALLERS = 10_000
 
 
-def create(engine: Engine) -> Starlette:
-    threads = {False: ThreadPoolExecutor(QUICK_THREADS), True: ThreadPoolExecutor(WAITING_THREADS)}
-    # A fixed path goes before a pattern that would match it too.
-    in_order = sorted(ROUTES, key=lambda each: each.path.count("{"))
-    table = [routing.Route(r.path, _endpoint(engine, r, threads[r.waits]), methods=[r.method]) for r in in_order]
-    return Starlette(routes=table, exception_handlers={HTTPException: _no_such_route})
+def create(
+    engine: Engine,
+    *,
+    is_exposed: bool = False,
+    rate: int = limits.REQUESTS_PER_SECOND,
+    lifetime: Callable[[], AbstractContextManager[object]] = nullcontext,
+) -> ASGIApp:
+    """One that `is_exposed` listens beyond loopback. `lifetime` is entered for as long as it serves."""
+    dispatcher = _Dispatcher(engine, is_exposed, rate)
+
+    @asynccontextmanager
+    async def lifespan(_: object) -> AsyncIterator[None]:
+        with lifetime():
+            yield
+        for pool in dispatcher.threads.values():
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    async def application(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await Router(lifespan=lifespan)(scope, receive, send)
+        else:
+            await observing.observe(dispatcher, scope, receive, send)
+
+    return application
 
 
-def _endpoint(engine: Engine, route: Route, threads: ThreadPoolExecutor) -> Callable[[Request], Awaitable[Response]]:
-    async def endpoint(request: Request) -> Response:
+class _Dispatcher:
+    def __init__(self, engine: Engine, is_exposed: bool, rate: int) -> None:
+        self.threads = {waits: ThreadPoolExecutor(count, "knarr-request") for waits, count in limits.THREADS.items()}
+        self._engine, self._is_exposed = engine, is_exposed
+        self._table = Table(ROUTES)
+        self._allowance = lru_cache(REMEMBERED_CALLERS)(lambda who: limits.Allowance(rate))
+        self._mcp: ASGIApp | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope["raw_path"].decode("latin-1").removesuffix("/") or "/"
+        method = "GET" if scope["method"] == "HEAD" else scope["method"]
+        if path == MCP_PATH:
+            scope[observing.ROUTE] = MCP_PATH
+            await self._hand_to_mcp(scope, receive, send)
+        elif found := self._table.find(method, path):
+            route, scope["path_params"] = found
+            scope[observing.ROUTE] = f"{route.method} {route.path}"
+            await self._run(route, scope, receive, send)
+        else:
+            self._admit(scope, is_open=True)
+            await envelope.no_route(method, path, self._table.methods_of(path))(scope, receive, send)
+
+    def _admit(self, scope: Scope, *, is_open: bool) -> Call:
+        """It comes before the body is read, so that a stranger cannot send one."""
+        headers = Headers(scope=scope)
+        who, is_keyed = callers.identify(self._engine, headers, is_open=is_open, is_exposed=self._is_exposed)
+        if not is_open:  # so that nobody can make a probe of health fail
+            self._allowance(who).spend()
+        return Call(self._engine, who, is_keyed, scope.get("path_params", {}), headers)
+
+    async def _run(self, route: Route, scope: Scope, receive: Receive, send: Send) -> None:
+        call = self._admit(scope, is_open=route.access == "open")
+        is_upload = route.parameters and decoding.takes_upload(route.parameters)
+        most = limits.MAX_UPLOAD_BYTES if is_upload else limits.MAX_BODY_BYTES
+        request = Request(scope, limits.bounded(receive, call.headers, most))
         try:
-            call = _call(engine, route, request)  # before the body is read, so that a stranger cannot send one
             arguments = [await decoding.parameters(request, route.parameters)] if route.parameters else []
-            return await asyncio.get_running_loop().run_in_executor(threads, _answer, route, call, arguments)
-        except Error as error:
-            return envelope.failure(error)
+            async with self._allowance(None if route.access == "open" else call.who).threads[route.waits]:
+                work = contextvars.copy_context().run, _answer, route, call, arguments
+                reply = await asyncio.get_running_loop().run_in_executor(self.threads[route.waits], *work)
+            await reply(scope, receive, send)
         finally:
             await request.close()
 
-    return endpoint
-
-
-def _call(engine: Engine, route: Route, request: Request) -> Call:
-    who, is_keyed = None, True
-    with suppress(*[Unauthenticated] if route.access == "open" else []):
-        who, is_keyed = callers.identify(engine, request.headers)
-    return Call(engine, who, is_keyed, request.path_params, request.headers)
+    async def _hand_to_mcp(self, scope: Scope, receive: Receive, send: Send) -> None:
+        call = self._admit(scope, is_open=False)
+        scope["knarr.who"] = call.member
+        receive = limits.bounded(receive, call.headers, limits.MAX_BODY_BYTES)
+        if self._mcp is None:
+            # The SDK takes longer to import than the rest of the server.
+            module = await asyncio.to_thread(import_module, "knarr.mcp.http")
+            self._mcp = self._mcp or module.endpoint(self._engine)
+        await self._mcp(scope | {"path": MCP_PATH}, receive, send)
 
 
 def _answer(route: Route, call: Call, arguments: list[Parameters]) -> Response:
@@ -58,9 +112,3 @@ def _answer(route: Route, call: Call, arguments: list[Parameters]) -> Response:
         return result
     reply = result if isinstance(result, Reply) else Reply(result)
     return envelope.success(reply.result, reply.beside, reply.status)
-
-
-def _no_such_route(request: Request, error: Exception) -> Response:
-    assert isinstance(error, HTTPException)
-    message = f"{request.method} {request.url.path}: {error.detail}. /docs lists the routes."
-    return envelope.refusal(error.status_code, _CODES.get(error.status_code, "UNKNOWN"), message)

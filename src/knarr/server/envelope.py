@@ -1,6 +1,6 @@
 """Replies, and knarr's errors as the protocol's codes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -41,7 +41,21 @@ def failure(error: errors.Error) -> Response:
     """`details.error` is the class's name, from which knarr's own client raises the same error again."""
     status, code = code_of(error)
     details = {"error": type(error).__name__, **error.details}
-    return refusal(status, code, str(error), details)
+    # Clients send a request again after a 429, which cannot help one that is too large.
+    reply = refusal(413 if status == 429 and "max_bytes" in details else status, code, str(error), details)
+    if "retry_after" in details:
+        reply.headers["Retry-After"] = str(details["retry_after"])
+    if status == 401:
+        reply.headers["WWW-Authenticate"] = "Bearer"
+    return reply
+
+
+def no_route(method: str, path: str, allowed: Sequence[str]) -> Response:
+    if not allowed:
+        return refusal(404, "NOT_FOUND", f"There is no route {path}. /docs lists the routes.")
+    reply = refusal(405, "UNKNOWN", f"{path} takes {' or '.join(allowed)}, not {method}.")
+    reply.headers["Allow"] = ", ".join(allowed)
+    return reply
 
 
 def refusal(status: int, code: str, message: str, details: Mapping[str, Any] | None = None) -> Response:

@@ -40,11 +40,15 @@ class Call:
     path: Mapping[str, str]
     headers: Headers
 
-    @cached_property
-    def db(self) -> Database:
+    @property
+    def member(self) -> Identity:
         if self.who is None or not self.who.account:
             raise Forbidden("The root key only manages accounts. Use the key of a user for data.")
-        return Database(self.engine, self.who)
+        return self.who
+
+    @cached_property
+    def db(self) -> Database:
+        return Database(self.engine, self.member)
 
 
 @dataclass(frozen=True, slots=True)
