@@ -10,9 +10,9 @@ from helpers import PATIENCE, eventually, python_process
 from scripted import SILENCE, says
 
 import knarr
+from knarr.conversations import ToolPart
 from knarr.memory import extraction
 from knarr.models import breaker, retries
-from knarr.results import ToolPart
 from knarr.sessions import model_notes
 from knarr.store import jobs
 

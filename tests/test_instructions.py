@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knarr.memory.instructions import key_of, standing_instructions
+from knarr.memory import rules
+from knarr.memory.keys import key_of
 from knarr.memory.speech import sentences
 from knarr.results import Message
 
@@ -16,7 +17,7 @@ def message(text: str, role: str = "user") -> Message:
 
 
 def kept(text: str, role: str = "user") -> list[str]:
-    return [instruction.text for instruction in standing_instructions([message(text, role)])]
+    return [each.text for each in rules.candidates([message(text, role)]) if each.type == "preferences"]
 
 
 @pytest.mark.parametrize(
@@ -168,11 +169,6 @@ def test_only_the_user_gives_instructions(role: str) -> None:
 def test_the_middle_of_a_long_paste_is_not_the_users() -> None:
     page = "The committee met in spring and adjourned in autumn. " * 50
     assert kept(f"{page}Always use spaces. {page}\nAlways use tabs.") == ["Always use tabs."]
-
-
-def test_a_repeated_instruction_points_to_its_latest_message() -> None:
-    first, second = message("Never use tabs."), message("please don't use tabs")
-    assert [instruction.message for instruction in standing_instructions([first, second])] == [second]
 
 
 def test_speech_leaves_out_a_traceback() -> None:

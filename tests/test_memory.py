@@ -9,7 +9,7 @@ import yaml
 from helpers import RESOURCES, uris
 
 import knarr
-from knarr.memory import feedback, shelf
+from knarr.memory import shelf
 
 START = datetime(2025, 3, 1, tzinfo=UTC)
 PROFILE = "viking://user/default/memories/profile.md"
@@ -205,8 +205,7 @@ def test_feedback_nudges_within_bounds(words_db):
     words_db.feedback(words_db.find("oars"), "helpful")
     hits = words_db.find("kelp harvest")
     assert uris(hits) == [second.uri, first.uri] and hits[1].score > 0.8 * first.score
-    with words_db._store.read(words_db._who) as tx:
-        assert feedback.noise(tx) == 0.99
+    assert words_db.status().noise == 0.99
 
 
 def test_another_user_reaches_none_of_it(words_db, open_store):
@@ -242,3 +241,60 @@ def test_appending_to_a_converted_file_keeps_its_own_text(words_db):
     words_db.write(paper, b"%PDF-1.4\n")
     with pytest.raises(knarr.Invalid, match="not text"):
         words_db.write(paper, "more", "append")
+
+
+@pytest.mark.parametrize("is_imported_late", [False, True])
+@pytest.mark.parametrize(
+    ("old", "reply", "new", "is_echo"),
+    [
+        (REGIONS[0], "Understood, I'll deploy staging to region north.", REGIONS[1], True),
+        ("Our staging database runs on port 5433.", "Noted: port 5433.", "The staging database runs on port 60.", True),
+        ("Always use tabs.", "I will use tabs.", "Never use tabs.", True),
+        (REGIONS[0], "Staging is healthy in that region.", REGIONS[1], False),
+        (REGIONS[0], "I checked, and staging is not in region north.", REGIONS[1], False),
+    ],
+)
+def test_a_reply_that_repeats_a_fact_goes_out_of_date_with_it(words_db, old, reply, new, is_echo, is_imported_late):
+    if is_imported_late:
+        say(words_db, "later", new, day=1)
+    chat = words_db.session("first")
+    chat.add("user", old, at=START)
+    chat.add("assistant", reply, at=START)
+    say(words_db, "first")
+    if not is_imported_late:
+        say(words_db, "later", new, day=1)
+    assert [hit.superseded for hit in words_db.find(reply) if hit.text == reply] == [is_echo]
+
+
+def test_a_working_memory_does_not_give_an_old_fact_as_current(words_db):
+    chat = words_db.session("first")
+    chat.add("user", "Our staging database runs on port 5433. Can you fix the login test?", at=START)
+    chat.add("assistant", "Got it, the staging database runs on port 5433. I fixed the login test.", at=START)
+    say(words_db, "first")
+    say(words_db, "later", "The staging database runs on port 6000 now.", day=1)
+    for shown in (chat.context().working_memory, words_db.context("carry on with the login test").rendered):
+        outdated = [line for line in shown.splitlines() if "5433" in line]
+        assert outdated and all("superseded]" in line for line in outdated)
+        assert "- I fixed the login test." in shown.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("said", "asked"),
+    [
+        ("The cache size is 5 GB.", "The cache size is 9 GB."),
+        ("Our services are Keel, Mast and Rudder.", "Our services are Keel and Mast."),
+    ],
+)
+def test_what_is_asked_for_stands_even_against_a_clock_that_ran_ahead(words_db, said, asked):
+    words_db.session("fast").add("user", said, at=datetime.now(UTC) + timedelta(hours=3))
+    say(words_db, "fast")
+    words_db.remember(asked)
+    assert texts(words_db) == [asked]
+
+
+def test_status_shows_the_noise_once_there_is_feedback(words_db, cli):
+    uri = words_db.remember("The build uses Ninja.").uri
+    assert words_db.status().noise is None
+    words_db.feedback(uri, "irrelevant")
+    words_db.feedback(uri, "used")
+    assert "50%" in cli("status")

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import knarr
-from knarr.results import ContextPart, ImagePart, TextPart, ToolPart
+from knarr.conversations import ContextPart, ImagePart, TextPart, ToolPart
 
 
 @pytest.fixture

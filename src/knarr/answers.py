@@ -21,7 +21,7 @@ class Hit:
     message_id: str | None = None
     speaker: str | None = None
     at: datetime | None = None
-    superseded: bool = False  # a later statement has replaced something that this message says
+    superseded: bool = False  # a later statement has replaced something that this message or working memory says
 
 
 @dataclass(frozen=True, slots=True)

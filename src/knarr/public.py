@@ -13,6 +13,18 @@ from knarr.answers import (
     Trace,
     Visit,
 )
+from knarr.conversations import (
+    AutoCommit,
+    Commit,
+    ContextPart,
+    ImagePart,
+    SessionContext,
+    SessionInfo,
+    Task,
+    TaskResult,
+    TextPart,
+    ToolPart,
+)
 from knarr.database import Database
 from knarr.errors import Conflict, Error, Forbidden, Invalid, JobsFailed, NotFound, Timeout, Unavailable
 from knarr.layers.freshness import Freshness
@@ -23,30 +35,7 @@ from knarr.models.embedder import Embedder
 from knarr.models.ledger import Cost, Preview, Spend
 from knarr.opening import open
 from knarr.relations.links import Relation
-from knarr.results import (
-    Added,
-    AutoCommit,
-    Commit,
-    ContextPart,
-    Entry,
-    ImagePart,
-    Job,
-    Listing,
-    Match,
-    Message,
-    Revision,
-    SessionContext,
-    SessionInfo,
-    Skipped,
-    Stat,
-    Status,
-    Task,
-    TaskResult,
-    TextPart,
-    ToolPart,
-    Watch,
-    Written,
-)
+from knarr.results import Added, Entry, Job, Listing, Match, Message, Revision, Skipped, Stat, Status, Watch, Written
 from knarr.session import Session
 from knarr.skills.results import Finding, Skill, SkillHit, SkillsAdded, Validation
 

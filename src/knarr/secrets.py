@@ -66,6 +66,12 @@ _ASSIGNMENT = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_COMMAND_LINE = re.compile(
+    r"""(?:--(?:[a-z]{1,20}-)?(?:password|passphrase|token|api-key|secret)[ ]{1,8}+(?=["']|\S{0,200}?[\d@#%^&*!])
+         | \bcurl\b[^\n]{0,300}?[ ](?:-u|--user)[ ]?["']?[\w.@-]{1,100}+:)
+        (?P<quote>["'])?+(?P<secret>(?(quote)[^"'\n]{1,200}+|(?!-)[^\s"'`\\]++))""",
+    re.VERBOSE | re.ASCII,
+)
 _HINTS = ("pass", "pwd", "secret", "token", "key", "密", "口令")
 _PLACEHOLDER = re.compile(r"\$[A-Z_]+|\$?[{(].*|<.*|%\(?\w+\)?s?|[*x.…]+|\[masked.*", re.DOTALL)
 _CODE = re.compile(
@@ -83,6 +89,8 @@ def mask(text: str) -> str:
         text = _URL_PASSWORD.sub(_without_secret, text)
     if _LONG_WORD.search(text):
         text = _CANDIDATE.sub(_without_key, _NEWER.sub(MARKER, text))
+    if " --" in text or "curl" in text:
+        text = _COMMAND_LINE.sub(_without_secret, text)
     lowered = text.lower()
     if "bearer" in lowered or "authorization" in lowered:
         text = _AUTHORIZATION.sub(_without_secret, text)

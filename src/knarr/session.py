@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from knarr import checks
+from knarr.conversations import AutoCommit, Commit, SessionContext, SessionInfo, Task
 from knarr.engine import Engine
 from knarr.errors import Invalid
-from knarr.results import AutoCommit, Commit, Message, SessionContext, SessionInfo, Task
+from knarr.results import Message
 from knarr.sessions import auto_commit, conversation, parts, standing
 from knarr.sessions.retention import Keep
 from knarr.store import Identity
@@ -63,8 +64,10 @@ class Session:
 
     def context(self, max_tokens: int = 8000) -> SessionContext:
         """What to resume from: the working memory, then the most recent messages that fit."""
+        from knarr.search.situation import with_outdated_marked
+
         with self._store.read(self._who) as tx:
-            return standing.context(tx, self.id, max_tokens)
+            return standing.context(tx, self.id, with_outdated_marked(tx, self._address), max_tokens)
 
     def info(self) -> SessionInfo:
         """Its counts, and how far it is archived and consolidated."""

@@ -84,7 +84,7 @@ def _raise_failures(engine: Engine, who: Identity, change: int, began: float) ->
         tx.run("jobs.mark_reported", ids=[job.id for job in failed])
     first, others = failed[0], f" (and {len(failed) - 1} more)" if len(failed) > 1 else ""
     raise JobsFailed(
-        f"The job to {first.kind} {first.uri} failed{others}: {first.error}. "
+        f"The job to {first.kind} {first.uri} failed{others}: {(first.error or '').rstrip('.')}. "
         "The content is safe. List failures with `jobs`, and run them again with `retry`.",
         failed,
     )
@@ -106,12 +106,15 @@ def retry(engine: Engine, who: Identity, job: int | None) -> int:
 
 
 def status(engine: Engine, who: Identity) -> Status:
+    from knarr.memory import feedback
+
     with engine.store.read(who) as tx:
         files, directories = tx.row("nodes.counts")
         sessions, messages = tx.row("sessions.counts")
         passages = tx.value("passages.count")
         by_state = dict(tx.rows("jobs.count_by_state"))
         waiting = dict(tx.rows("jobs.count_nodes_by_kind"))
+        noise = feedback.noise(tx)
 
     notes = [engine.why_no_embedding(), *_why_models_wait(engine, who)]
     if engine.replaced_model and waiting.get("embed"):
@@ -135,4 +138,5 @@ def status(engine: Engine, who: Identity) -> Status:
         jobs={state: by_state.get(state, 0) for state in STATES},
         model=engine.model.name if engine.model else None,
         notes=tuple(filter(None, notes)),
+        noise=noise,
     )

@@ -1,13 +1,17 @@
 """Commands for conversations."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import click
 
 from knarr.cli import wording
 from knarr.cli.app import command, knarr, then_waits
 from knarr.database import Database
-from knarr.results import Commit, Message, SessionContext, SessionInfo, Task
+from knarr.results import Message
+
+if TYPE_CHECKING:
+    from knarr.conversations import Commit, SessionContext, SessionInfo, Task
 
 
 @knarr.group()
@@ -44,7 +48,7 @@ def add(
 @click.option("--keep-turns", default=0, help="Leave this many of the latest turns.")
 @click.option("--keep-tokens", default=0, help="Leave at most this many tokens.")
 @then_waits
-def commit(db: Database, name: str, keep: int, keep_turns: int, keep_tokens: int) -> Commit:
+def commit(db: Database, name: str, keep: int, keep_turns: int, keep_tokens: int) -> "Commit":
     """Archive the new messages, and learn from them.
 
     Example: knarr session commit monday
@@ -63,7 +67,7 @@ def show(db: Database, name: str) -> list[Message]:
 
 
 @command(wording.sessions, name="list", group=session)
-def list_sessions(db: Database) -> list[SessionInfo]:
+def list_sessions(db: Database) -> "list[SessionInfo]":
     """List the conversations, the latest first.
 
     Example: knarr session list
@@ -74,7 +78,7 @@ def list_sessions(db: Database) -> list[SessionInfo]:
 @command(wording.session_context, group=session)
 @click.argument("name")
 @click.option("--max-tokens", default=8000, show_default=True, help="The budget.")
-def context(db: Database, name: str, max_tokens: int) -> SessionContext:
+def context(db: Database, name: str, max_tokens: int) -> "SessionContext":
     """Show the working memory and the most recent messages.
 
     Example: knarr session context monday --max-tokens 2000
@@ -84,7 +88,7 @@ def context(db: Database, name: str, max_tokens: int) -> SessionContext:
 
 @command(wording.task, group=session)
 @click.argument("id")
-def task(db: Database, id: str) -> Task:
+def task(db: Database, id: str) -> "Task":
     """Show how the work that follows a commit stands.
 
     Example: knarr session task 0b6f6c1e-5a0e-4c57-9d0b-3f1c2a7e8d44

@@ -2,24 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from knarr.results import (
     Added,
-    Commit,
     Entry,
     Job,
     Match,
     Message,
     Revision,
-    SessionContext,
-    SessionInfo,
     Skipped,
     Stat,
     Status,
-    Task,
     Watch,
     Written,
 )
+
+if TYPE_CHECKING:
+    from knarr.conversations import Commit, SessionContext, SessionInfo, Task
 
 WIDTH = 120
 NAMED_PER_REASON = 8
@@ -118,14 +118,14 @@ def messages(said: Sequence[Message]) -> str:
     return "\n".join(map(one_line, lines)) or "(empty)"
 
 
-def commit(result: Commit) -> str:
+def commit(result: "Commit") -> str:
     if not result.archived:
         return "There are no new messages to archive."
     count = f"{result.archived:,} {'message' if result.archived == 1 else 'messages'}"
     return f"Archived {count} in {result.archive_uri} (task {result.task_id})"
 
 
-def sessions(listed: Sequence[SessionInfo]) -> str:
+def sessions(listed: "Sequence[SessionInfo]") -> str:
     lines = (
         f"{each.id} {each.updated_at.astimezone():%Y-%m-%d %H:%M} "
         f"{each.consolidated:,} of {each.messages:,} messages consolidated: {each.abstract}"
@@ -134,13 +134,13 @@ def sessions(listed: Sequence[SessionInfo]) -> str:
     return "\n".join(one_line(line, WIDTH) for line in lines) or "No sessions."
 
 
-def session_context(context: SessionContext) -> str:
+def session_context(context: "SessionContext") -> str:
     memory = "\n".join(map(one_line, context.working_memory.splitlines()))
     recent = messages(context.messages) if context.messages else ""
     return "\n\n".join(filter(None, [memory, recent])) or "(empty)"
 
 
-def task(each: Task) -> str:
+def task(each: "Task") -> str:
     advice = f" Run it again with `knarr retry {each.job}`." if each.state == "failed" else ""
     return one_line(f"{each.state} {each.archive_uri}" + (f": {each.cause}" if each.cause else "")) + advice
 
@@ -162,6 +162,8 @@ def status(state: Status) -> str:
         "jobs": _counts(state.jobs),
         "model": state.model or "none",
     }
+    if state.noise is not None:
+        fields["noise"] = f"{state.noise:.0%} of the feedback on recalled items says irrelevant"
     advice = ["`knarr wait` runs the pending jobs."] if state.jobs["pending"] else []
     advice += ["`knarr jobs` shows why jobs failed, and `knarr retry` runs them again."] if state.jobs["failed"] else []
     return "\n".join([_fields(fields), *state.notes, *advice])

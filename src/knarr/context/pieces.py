@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from knarr.context import rendering
+from knarr.memory.types import BUILT_IN
 from knarr.search.found import Found
 from knarr.store import Transaction, messages, nodes
 from knarr.tokens import clip, count_tokens
@@ -12,17 +13,7 @@ from knarr.tree import reading
 from knarr.tree.front_matter import without_header
 
 DETAILS = ("auto", "abstract", "overview", "full")
-MEMORY_TYPES = (
-    "profile",
-    "identity",
-    "soul",
-    "preferences",
-    "entities",
-    "events",
-    "cases",
-    "trajectories",
-    "experiences",
-)
+MEMORY_TYPES = tuple(type.name for type in BUILT_IN)
 CATEGORIES = ("progress", "messages", *MEMORY_TYPES, "memories", "resources", "skills")
 
 # No text has more characters than this for each token, so a file's size can rule it out unread.

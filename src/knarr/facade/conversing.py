@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from knarr.facade.base import Facade
-from knarr.results import AutoCommit, SessionInfo, Task
 
 if TYPE_CHECKING:
+    from knarr.conversations import AutoCommit, SessionInfo, Task
     from knarr.memory.policy import Policy
     from knarr.session import Session
 
@@ -21,7 +21,7 @@ class Conversing(Facade):
         peer: str | None = None,
         create: bool = True,
         policy: "Policy | Mapping[str, object] | None" = None,
-        auto_commit: AutoCommit | Mapping[str, float] | bool | None = None,
+        auto_commit: "AutoCommit | Mapping[str, float] | bool | None" = None,
     ) -> "Session":
         """Open or create a conversation. `peer` names the project or party that it is about.
 
@@ -36,14 +36,14 @@ class Conversing(Facade):
         its_peer = conversation.open_session(self._store, self._who, id, peer, create, policy, rule)
         return Session(self._engine, self._who, id, its_peer)
 
-    def sessions(self) -> list[SessionInfo]:
+    def sessions(self) -> "list[SessionInfo]":
         """Your conversations, the most recently active first."""
         from knarr.sessions import standing
 
         with self._store.read(self._who) as tx:
             return standing.sessions(tx)
 
-    def task(self, id: str) -> Task:
+    def task(self, id: str) -> "Task":
         """How the work that follows a commit stands: pending, running, done with a result, or failed with a cause."""
         from knarr.sessions import standing
 

@@ -6,13 +6,13 @@ from knarr.errors import Conflict, Invalid, NotFound
 from knarr.memory import memories
 from knarr.memory.reconciling import message_digest
 from knarr.memory.results import MemoryDiff, MemoryVersion
+from knarr.sessions.standing import MEMORY_DIFF
 from knarr.store import Identity, Store, Transaction, access, blobs, messages, nodes
 from knarr.tree import files, moving, reading
 from knarr.tree.front_matter import without_header
 from knarr.tree.memory_files import MemoryFile, cited
 from knarr.uri import Uri
 
-DIFF_FILE = "memory_diff.json"
 _EDITS = (*files.MODES, "mv", "cp")
 
 
@@ -29,7 +29,7 @@ def diff(tx: Transaction, uri: Uri) -> MemoryDiff:
     if not uri.session:
         raise Invalid(f"{uri} is neither a session nor one of its archives.")
     node = nodes.get(tx, uri)
-    found = [each for each in (node, *nodes.below(tx, node)) if each.name == DIFF_FILE]
+    found = [each for each in (node, *nodes.below(tx, node)) if each.name == MEMORY_DIFF]
     if not found:
         raise NotFound(f"No memories have been extracted in {uri} yet. Commit it, and wait for the work to end.")
     return msgspec.json.decode(reading.text_of(tx, max(found, key=lambda each: each.id)), type=MemoryDiff)

@@ -5,20 +5,12 @@ clause is kept only when it opens the way rules do and nothing in it speaks agai
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from knarr.memory import speech
-from knarr.memory.keys import key_of
 from knarr.memory.patterns import any_of, either
-from knarr.results import Message
-
-__all__ = ["Instruction", "instructions_in", "key_of", "standing_instructions"]
 
 _LONGEST_INSTRUCTION = 300
-# Beyond these many characters of prose, a message is mostly a brief for one job, and then mostly a paste.
-_LONG_MESSAGE = 1000
-_PASTED_MESSAGE = 4000
 
 # What can be asked of an assistant or agreed in a team. Advice about life uses other verbs: give up, lose, stop.
 _WORK_VERB = any_of("""
@@ -53,7 +45,6 @@ _FROM_NOW_ON = any_of("""
     from now on, from here on(?: out)?, going forward, in (?:the )?future, henceforth, as a rule, by default,
     for future reference
 """)
-_WORTH_A_LOOK = either(_WORK_TOPIC, _FROM_NOW_ON, "以后|今后")
 _DO_NOT = any_of("don'?t(?: ever)?, do not(?: ever)?, never(?: ever)?")
 _ALWAYS = any_of("always, (?:make sure|be sure|remember) (?:to|you) (?:always|never)")
 _OBLIGED = any_of("(?:should|must)(?: always| never| not|n'?t)?, always, never, are not allowed to")
@@ -150,7 +141,6 @@ _NOT_MEANT = either(
         according to, motto, saying, 假如, 假设, 要是, 也许, 可能, 据说, [他她们]说, 告诉我
     """)
 )
-_ROLE_PLAY = either(any_of("you (?:to|will|must) (?:act as|pretend), role-?play, play a game, 扮演"), r"^act as ")
 _QUESTION = either(
     r"[?？][!\W]{0,3}$|[吗呢]\W{0,3}$|要不要|是不是|能不能|为什么|哪[个里些]",
     r"^(?:do not|don'?t) (?:you|we|they|i)\b",
@@ -177,29 +167,6 @@ _SOFT_BREAK = either(
 _HAS_SUBJECT = either(r"^(?:i|he|she|they|it|we|people|my \w+)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class Instruction:
-    """A rule or a preference as the user put it, with the message that is its evidence."""
-
-    text: str
-    key: str
-    message: Message
-
-
-def standing_instructions(messages: Sequence[Message]) -> list[Instruction]:
-    """What the user asked for in general, oldest first. A repeated instruction appears once, as last said."""
-    found: dict[str, Instruction] = {}
-    for message in messages:
-        if message.role != "user":
-            continue
-        for sentence in _candidates(message.text):
-            for text in instructions_in(sentence):
-                key = key_of(text)
-                found.pop(key, None)
-                found[key] = Instruction(text, key, message)
-    return list(found.values())
-
-
 def instructions_in(sentence: str) -> Iterator[str]:
     """The parts of one of the user's sentences that are standing instructions."""
     visible = speech.unquoted(sentence)
@@ -208,18 +175,6 @@ def instructions_in(sentence: str) -> Iterator[str]:
             if _is_rule(visible[opening:end], before=visible[:opening]):
                 yield sentence[opening:end].strip()
                 break
-
-
-def _candidates(text: str) -> list[str]:
-    said = speech.sentences(text)
-    if any(map(_ROLE_PLAY.search, said[:3])):
-        return []  # The rules of a game end with it.
-    length = sum(map(len, said))
-    if length > _PASTED_MESSAGE:
-        said = said[:2] + said[2:][-2:]  # People put their own words before or after a paste.
-    if length > _LONG_MESSAGE:
-        return [sentence for sentence in said if _WORTH_A_LOOK.search(speech.unquoted(sentence))]
-    return said
 
 
 def _clauses(sentence: str) -> Iterator[tuple[int, int]]:

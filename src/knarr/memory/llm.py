@@ -15,6 +15,7 @@ from knarr.index.scope import Condition, label, one_of
 from knarr.memory import speech
 from knarr.memory.candidates import Candidate, Rejected
 from knarr.memory.keys import key_of
+from knarr.memory.patterns import NEGATION
 from knarr.memory.policy import Policy
 from knarr.memory.types import MemoryType
 from knarr.models import ledger
@@ -35,7 +36,7 @@ NOMINEES = 8
 # Below this cosine two statements with different keys are different memories, and no model is asked.
 DOUBTFUL = 0.80
 _PING = re.compile(r"\W*(?:(?:are you )?still (?:alive|there)|ping|heartbeat\w*|keep-?alive)\W*", re.IGNORECASE)
-_TELLING = re.compile(r"\d+|\b(?:not?|never|without)\b|n't|[不别没]", re.IGNORECASE)
+_TELLING = re.compile(rf"\d+|{NEGATION.pattern}", re.IGNORECASE)
 
 _EXTRACT = """Find what is worth remembering for months in the user's messages: standing instructions, preferences,
 facts about them and their work, decisions, corrections and dated events. Leave out questions, one-off requests,

@@ -5,7 +5,9 @@ import re
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 
 # Like \b, but Chinese has no spaces, so only Latin letters and digits can continue a word.
-_WORD_EDGE = r"(?:(?<![a-z0-9_])|(?![a-z0-9_]))"
+# A set that ignores case is slow to compile, and there are hundreds of these.
+_WORD_EDGE = r"(?a-i:(?<!\w)|(?!\w))"
+NEGATION = re.compile(r"\b(?:not?|never|without|\w+n['’]t)\b|[不别没]", re.IGNORECASE)
 _STRAIGHT_APOSTROPHES = str.maketrans("’‘ʼ", "'''")
 
 

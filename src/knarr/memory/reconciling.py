@@ -6,6 +6,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from knarr.memory import echoes
 from knarr.memory.candidates import Candidate, Rejected
 from knarr.memory.keys import key_of
 from knarr.memory.results import MemoryChange
@@ -66,26 +67,35 @@ def reconcile(shelf: Shelf, peer: str, type: MemoryType, candidate: Candidate, n
 
     old, before = held.fact, held.file.text_of(held.fact)
     new = replace(new, key=old.key)
+    # What is asked for outright has no evidence, and always stands, even if a message's clock ran ahead.
+    is_asked_for = not new.evidence
+    if is_asked_for:
+        new = replace(new, said=max(old.said, new.said))
     if before is None:
         return _beside_edit(shelf, held, new, text)
     both = replace(old, said=max(old.said, new.said), evidence=_united(old.evidence, new.evidence))
 
-    if old.items and new.items:
+    shortens_list = len(_items(new.items)) < len(_items(old.items + new.items)) == len(_items(old.items))
+    if old.items and new.items and not (is_asked_for and shortens_list):
         items = _items(old.items + new.items)
         after = before if len(items) == len(_items(old.items)) else _with_more_items(before, text, items, new)
         merged = replace(both, items=items, value="")
         return _store(shelf, held, merged, "merged", before, after, "the lists are united", new)
-    if candidate.is_repeat or new.wording == old.wording or (new.value and new.value == old.value):
-        says_more = _words(text) > _words(before) and new.wording != old.wording
+    has_same_value = new.value and new.value == old.value and not (new.items and shortens_list)
+    if candidate.is_repeat or new.wording == old.wording or has_same_value:
+        has_news = not _words(text) <= _words(before) if is_asked_for else _words(text) > _words(before)
+        says_more = has_news and new.wording != old.wording
         both = replace(both, wording=new.wording) if says_more else both
         return _store(shelf, held, both, "merged", before, text if says_more else before, "it was said again", new)
     if type.merge == "append":
         after = before if text in before else f"{before}\n\n{text}"
         return _store(shelf, held, both, "merged", before, after, "it adds to what was known", new)
     if new.said < old.said:
-        outdated = replace(old, superseded=_united(old.superseded, new.evidence))
+        stale = [*new.evidence, *echoes.of(shelf.tx, new.evidence, text, before)]
+        outdated = replace(old, superseded=_united(old.superseded, stale))
         return _store(shelf, held, outdated, "skipped", before, before, "a later statement stands", new)
-    current = replace(new, superseded=_united(old.superseded, old.evidence))
+    stale = [*old.evidence, *echoes.of(shelf.tx, old.evidence, before, text)]
+    current = replace(new, superseded=_united(old.superseded, stale))
     return _store(shelf, held, current, "superseded", before, text, "the later statement wins", new)
 
 

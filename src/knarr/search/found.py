@@ -55,9 +55,8 @@ class Found(NamedTuple):
     def as_hit(self) -> Hit:
         if not self.message:
             lines = (self.first_line, self.last_line)
-            return Hit(
-                self.uri, self.kind, 2, self.score, self.abstract, self.text, lines, None, None, self.speaker, self.time
-            )
+            hit = (self.uri, self.kind, 2, self.score, self.abstract, self.text, lines)
+            return Hit(*hit, speaker=self.speaker, at=self.time, superseded=bool(self.superseded_by))
         folder = f"{self.uri}/{transcripts.archive_name(self.archive)}" if self.archive else self.uri
         line = self.message - (self.first_in_transcript or 1) + 1
         return Hit(

@@ -7,7 +7,7 @@ from knarr import dates
 from knarr.index.analysis import vocabulary
 from knarr.index.scope import Condition, one_of
 from knarr.results import Message
-from knarr.search import cues, found, ranking
+from knarr.search import cues, currency, found, ranking
 from knarr.search.found import Found
 from knarr.search.query import Query
 from knarr.search.scoping import scope_of
@@ -15,7 +15,7 @@ from knarr.search.searcher import Searcher
 from knarr.sessions import conversation
 from knarr.sessions.working_memory import WorkingMemory
 from knarr.store import Transaction, messages, nodes
-from knarr.uri import home
+from knarr.uri import Uri, home
 
 DAY = 86400
 RECENT_MESSAGES = 5
@@ -57,6 +57,13 @@ def of(searcher: Searcher, query: Query) -> Situation:
         resumed = [*progress, *_rules(tx, session), *_last_words(tx, session, situation.session)]
         return replace(situation, working_memory=_parsed(progress) or situation.working_memory, resumed=tuple(resumed))
     return situation
+
+
+def with_outdated_marked(tx: Transaction, session: Uri) -> str:
+    """A session's working memory as a search would show it."""
+    progress = _certain(tx, tx.column("recall.working_memory", **nodes.span(session)))
+    marked = currency.current_first(tx, Query("", session, datetime.now()), progress, fixed=len(progress))
+    return marked[0].text if marked else ""
 
 
 def _session_meant(searcher: Searcher, situation: Situation) -> int | None:

@@ -2,7 +2,7 @@
 
 import uuid
 
-from knarr.results import Commit
+from knarr.conversations import Commit
 from knarr.sessions import parts, retention
 from knarr.sessions.retention import Keep
 from knarr.store import Identity, Store, Transaction, jobs, messages, nodes

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from knarr import checks
+from knarr.conversations import AutoCommit
 from knarr.errors import Invalid
-from knarr.results import AutoCommit
 from knarr.settings import Settings
 from knarr.store.messages import SessionRow
 

@@ -10,9 +10,10 @@ from datetime import datetime
 from typing import Any
 
 from knarr import checks
+from knarr.conversations import PART_TYPES, ContextPart, ImagePart, Part, TextPart, ToolPart
 from knarr.errors import Invalid
-from knarr.results import PART_TYPES, ContextPart, ImagePart, Message, Part, TextPart, ToolPart
-from knarr.secrets import mask, mask_field
+from knarr.results import Message
+from knarr.secrets import MARKER, mask, mask_field
 from knarr.store import blobs
 from knarr.store.blobs import Blob
 from knarr.store.nodes import Body
@@ -148,6 +149,8 @@ class _Maker:
             return {key: self._data(key, each, depth + 1) for key, each in zip(names, value.values(), strict=True)}
         if isinstance(value, list | tuple):
             return [self._data(name, each, depth + 1) for each in value]
+        if isinstance(value, int) and value.bit_length() > 10 and "password" in name.lower():
+            return MARKER  # digits alone, and too many for a length or a count
         if value is None or isinstance(value, int | float):
             return value
         raise Invalid(f"A tool's input holds what JSON can, and not {type(value).__name__}.")

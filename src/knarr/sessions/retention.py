@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from knarr.results import Message, ToolPart
+from knarr.conversations import ToolPart
+from knarr.results import Message
 from knarr.sessions.parts import tokens_in
 
 # A call that is further back than this and has no result is taken to have been abandoned.

@@ -3,8 +3,8 @@
 from typing import Any
 
 from knarr import checks
+from knarr.conversations import SessionContext, SessionInfo, Task, TaskResult
 from knarr.errors import NotFound
-from knarr.results import SessionContext, SessionInfo, Task, TaskResult
 from knarr.sessions import conversation, parts, retention
 from knarr.store import Transaction, messages, nodes
 from knarr.tokens import clip, count_tokens
@@ -32,13 +32,12 @@ def tasks(tx: Transaction, session: int) -> list[Task]:
     return [_task(tx, row) for row in tx.rows("sessions.tasks", session=session)]
 
 
-def context(tx: Transaction, session_id: str, max_tokens: int) -> SessionContext:
+def context(tx: Transaction, session_id: str, working_memory: str, max_tokens: int) -> SessionContext:
     """The newest working memory, then as many as fit of the latest messages that it does not cover."""
     checks.number("max_tokens", max_tokens, 1)
     node, session = conversation.get(tx, session_id)
     latest = messages.latest_consolidated(tx, node.id, before=session.archives + 1)
-    folder = latest and nodes.by_id(tx, latest.node)
-    memory = clip(nodes.overview(tx, folder) or "", max_tokens) if folder else ""
+    memory = clip(working_memory, max_tokens)
     covered = latest.last_message if latest and memory else 0
 
     room = max_tokens - count_tokens(memory)

@@ -3,10 +3,13 @@
 import json
 from dataclasses import asdict
 from datetime import datetime, timedelta, timezone
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from knarr.results import PART_TYPES, Message
+from knarr.results import Message
 from knarr.store.transaction import Transaction
+
+if TYPE_CHECKING:
+    from knarr.conversations import Part
 
 
 class SessionRow(NamedTuple):
@@ -91,5 +94,10 @@ def local_time(at: float, utc_offset: int) -> datetime:
 
 def _message(row: Any) -> Message:
     id, role, text, at, utc_offset, speaker, number, stored = row
-    parts = tuple(PART_TYPES[part["type"]](**part) for part in json.loads(stored)) if stored else ()
-    return Message(id, role, text, local_time(at, utc_offset), speaker, number, parts)
+    return Message(id, role, text, local_time(at, utc_offset), speaker, number, _parts(stored) if stored else ())
+
+
+def _parts(stored: str) -> "tuple[Part, ...]":
+    from knarr.conversations import PART_TYPES
+
+    return tuple(PART_TYPES[part["type"]](**part) for part in json.loads(stored))
