@@ -1,8 +1,6 @@
 """Tools that change the store."""
 
-import os
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal
 
 import msgspec
@@ -67,19 +65,30 @@ def edit(
 
 @tool(FETCHES)
 def add_resource(
-    caller: Caller, path: str = "", temp_file_id: str = "", to: str = "", watch_interval: float = 0
+    caller: Caller,
+    path: str = "",
+    to: str = "",
+    watch_interval: float = 0,
+    processing_mode: Literal["semantic_and_vectors", "vectors_only"] = "semantic_and_vectors",
+    temp_file_id: str = "",
+    source_name: str = "",
 ) -> str:
     """Import a URL, git repository or (not over HTTP) local path. Adding it again syncs, as does watch_interval
-    (minutes)."""
+    (minutes). temp_file_id and source_name are for an upload."""
     if bool(path) == bool(temp_file_id):
         raise Invalid("Give either path or temp_file_id.")
-    if watch_interval and temp_file_id:
-        raise Invalid("An upload never changes, so it cannot be watched.")
-    with _source(caller, path, temp_file_id) as source:
-        if watch_interval:
-            watch = caller.db.watch(source, to or None, every=60 * watch_interval, **_limits(caller, path))
-            return f"Added {wording.address(watch.uri)}, which is synced every {watch_interval:g} minutes."
-        added = caller.db.add(source, to or None, **_limits(caller, path))
+    if (watch_interval and temp_file_id) or (source_name and path):
+        raise Invalid("watch_interval goes with path, and source_name with temp_file_id.")
+    options: dict[str, Any] = {"vectors_only": processing_mode == "vectors_only" or None, **_limits(caller)}
+    if watch_interval:
+        watch = caller.db.watch(path, to or None, every=60 * watch_interval, **options)
+        return f"Added {wording.address(watch.uri)}, which is synced every {watch_interval:g} minutes."
+    if path:
+        added = caller.db.add(path, to or None, **options)
+    elif caller.add_upload:
+        added = caller.add_upload(temp_file_id, source_name or None, to or None, **options)
+    else:
+        raise Unsupported("temp_file_id works only at a server's /mcp. Here, give the file's path.")
     counts = f"{added.new:,} new, {added.changed:,} changed, {added.unchanged:,} unchanged, {added.removed:,} removed"
     return wording.report(
         [
@@ -106,7 +115,7 @@ def add_skill(
     if bool(path) == bool(data):
         raise Invalid("Give either path or data.")
     shared = bool(target_uri) and _is_shared(caller, target_uri)
-    source = {"source": path or None, "data": data or None, **_limits(caller, path)}
+    source = {"source": path or None, "data": data or None, **_limits(caller)}
     if list_only:
         if skills or replace or target_uri:
             raise Invalid("list_only installs nothing, so it takes only path or data.")
@@ -139,17 +148,9 @@ def _stored(caller: Caller, written: Written, wait: bool) -> str:
     return done
 
 
-def _source(caller: Caller, path: str, temp_file_id: str) -> AbstractContextManager[str | os.PathLike[str]]:
-    if path:
-        return nullcontext(path)
-    if caller.open_upload is None:
-        raise Unsupported("temp_file_id names an upload to a server's /mcp. Here, give the file's path.")
-    return caller.open_upload(temp_file_id)
-
-
-def _limits(caller: Caller, path: str) -> dict[str, Any]:
-    """They hold for a path that the caller names. An upload's path is the server's own."""
-    return {"remote_caller": True} if caller.is_remote and path else {}
+def _limits(caller: Caller) -> dict[str, Any]:
+    """A remote caller can name no local path and no private address."""
+    return {"remote_caller": True} if caller.is_remote else {}
 
 
 def _is_shared(caller: Caller, target_uri: str) -> bool:

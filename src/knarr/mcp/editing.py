@@ -9,6 +9,7 @@ from knarr.parse.decoding import decode
 from knarr.results import Written
 
 MOST_PUT_IN = 2**26  # replace_all multiplies, so a small request could otherwise fill the memory
+_LINE_END = re.compile(r"(?>\r\n?|\n)")
 
 
 def replace(db: Database, uri: str, old: str, new: str, everywhere: bool, if_version: int | None) -> Written:
@@ -44,11 +45,12 @@ def _as_saved(data: bytes, text: str) -> str:
 
 def _replaced(uri: str, text: str, old: str, new: str, everywhere: bool) -> str:
     """An agent writes "\\n" whatever the file's line ends are."""
-    pattern = re.compile(r"\r?\n".join(map(re.escape, re.split(r"\r?\n", old))))
+    pattern = re.compile(_LINE_END.pattern.join(map(re.escape, _LINE_END.split(old))))
     pieces = pattern.split(text)
     if len(pieces) == 1:
         raise Invalid(f"old_string is not in {uri}. Read the file again, and copy the text exactly.")
     if len(pieces) > 2 and not everywhere:
         raise Invalid(f"old_string is in {uri} {len(pieces) - 1:,} times. Give more of its context, or replace_all.")
     checks.number("The characters that the edit puts in", (len(pieces) - 1) * len(new), 0, MOST_PUT_IN)
-    return (re.sub(r"\r?\n", "\r\n", new) if "\r\n" in text else new).join(pieces)
+    its_line_end = _LINE_END.search(text)
+    return (_LINE_END.sub(its_line_end[0], new) if its_line_end else new).join(pieces)

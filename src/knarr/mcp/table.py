@@ -1,9 +1,7 @@
 """The table of tools. A tool is a plain function: its signature gives the schema, and its docstring the description."""
 
 import inspect
-import os
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,6 +9,7 @@ import msgspec
 
 from knarr.database import Database
 from knarr.errors import Invalid, Unsupported
+from knarr.results import Added
 
 Handler = TypeVar("Handler", bound=Callable[..., str])
 
@@ -25,7 +24,7 @@ FETCHES = {"destructive_hint": True, "open_world_hint": True}
 class Caller:
     db: Database
     is_remote: bool = False  # so they may not name a path on this machine
-    open_upload: Callable[[str], AbstractContextManager[str | os.PathLike[str]]] | None = None
+    add_upload: Callable[..., Added] | None = None  # takes the id, the name, the target, and the options of `add`
 
 
 @dataclass(frozen=True, slots=True)
