@@ -14,7 +14,7 @@ log = logging.getLogger("knarr.server")
 
 def start() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_JsonLines())
+    handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)
@@ -24,7 +24,7 @@ def event(name: str, **fields: object) -> None:
     log.info(name, extra={"fields": fields})
 
 
-class _JsonLines(logging.Formatter):
+class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line: dict[str, Any] = {"time": datetime.fromtimestamp(record.created, UTC), "level": record.levelname.lower()}
         if record.name.startswith(("knarr", "uvicorn")):

@@ -40,15 +40,11 @@ class Call:
     path: Mapping[str, str]
     headers: Headers
 
-    @property
-    def member(self) -> Identity:
-        if self.who is None or not self.who.account:
-            raise Forbidden("The root key only manages accounts. Use the key of a user for data.")
-        return self.who
-
     @cached_property
     def db(self) -> Database:
-        return Database(self.engine, self.member)
+        if self.who is None or not self.who.account:
+            raise Forbidden("The root key only manages accounts. Use the key of a user for data.")
+        return Database(self.engine, self.who)
 
 
 @dataclass(frozen=True, slots=True)
