@@ -11,7 +11,8 @@ __version__ = "0.1.0"
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that a command that needs one small module does not import them all.
-    public = import_module("knarr.public") if name == "__all__" or name == "open" or name[0].isupper() else None
+    is_exported = name in ("__all__", "open", "open_async") or name[:1].isupper()
+    public = import_module("knarr.public") if is_exported else None
     if public is None or not hasattr(public, name):
         raise AttributeError(f"module 'knarr' has no attribute {name!r}")
     return getattr(public, name)

@@ -26,7 +26,10 @@ def _shared_options(command: Command) -> Command:
         "--json": {"is_flag": True, "help": "Print the result as JSON."},
         "--user": {"metavar": "NAME", "help": "Act as this user."},
         "--account": {"metavar": "NAME", "help": "Act in this account."},
-        "--store": {"metavar": "FOLDER", "help": "The store (default: KNARR_STORE, or your data directory)."},
+        "--store": {
+            "metavar": "FOLDER|URL",
+            "help": "The store (default: KNARR_STORE, or your data directory). A server's key is KNARR_API_KEY.",
+        },
     }.items():
         command = click.option(name, callback=keep, expose_value=False, **details)(command)  # type: ignore[arg-type]
     return command

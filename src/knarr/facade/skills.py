@@ -1,5 +1,6 @@
 """Installing and managing skills."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +11,9 @@ from knarr.relations.filters import Filter
 from knarr.search.query import MAX_HITS, Query
 
 if TYPE_CHECKING:
-    from knarr.skills.offers import Source
     from knarr.skills.results import Skill, SkillHit, SkillsAdded, Validation
 
+Source = str | os.PathLike[str] | Mapping[str, Any]
 Data = str | Mapping[str, Any] | None
 
 
@@ -21,7 +22,7 @@ class Skills(Facade):
 
     def add_skill(
         self,
-        source: "Source | None" = None,
+        source: Source | None = None,
         *,
         data: Data = None,
         ref: str | None = None,
@@ -44,7 +45,7 @@ class Skills(Facade):
 
     def validate_skill(
         self,
-        source: "Source | None" = None,
+        source: Source | None = None,
         *,
         data: Data = None,
         ref: str | None = None,
@@ -83,7 +84,7 @@ class Skills(Facade):
     def update_skill(
         self,
         name: str,
-        source: "Source | None" = None,
+        source: Source | None = None,
         *,
         data: Data = None,
         ref: str | None = None,
