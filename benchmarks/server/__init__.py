@@ -1,0 +1,1 @@
+"""Measurements of `knarr serve`, through HTTP."""
