@@ -12,7 +12,7 @@ from knarr.index import embedding
 from knarr.layers import model_texts
 from knarr.models.embedder import Model
 from knarr.settings import Settings
-from knarr.store import Store, messages, watches
+from knarr.store import Store, blobs, messages, watches
 from knarr.store.access import NOBODY
 from knarr.store.jobs import Claim
 from knarr.store.sqlite import Sqlite
@@ -86,6 +86,10 @@ class Engine:
             if account not in self._indexes:
                 self._indexes[account] = EmbeddedIndex(self.store, account, self.model.key if self.model else 0)
             return self._indexes[account]
+
+    def uploads_folder(self, *owner: str) -> Path:
+        """Of an account, or of a user in it. Names are hashed, since a disk may fold their case, or refuse some."""
+        return self.store.driver.folder.joinpath("uploads", *(blobs.hash_of(name.encode()) for name in owner))
 
     def runnable(self) -> list[str]:
         """The kinds of job that this process can run at the moment."""

@@ -82,11 +82,9 @@ class Administering(Facade):
 
     def set_acl(self, uri: str, grants: Mapping[str, Level] | None = None, *, restricted: bool | None = None) -> Acl:
         """Replace a folder's grants, or say whether they alone count. What is not given stays as it is."""
-        from knarr.tenants.grants import change
+        from knarr.tenants.grants import set_acl
 
-        return change(
-            self._store, self._authority, self._uri(uri), lambda old: old if grants is None else grants, restricted
-        )
+        return set_acl(self._store, self._authority, self._uri(uri), grants, restricted)
 
     def grant(self, uri: str, principal: str, level: Level) -> Acl:
         """Give "user:NAME", "group:NAME" or "user:*" a level on a folder and all that is below it."""

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from knarr.errors import Conflict, Invalid
+from knarr.errors import Conflict, Forbidden, Invalid
 from knarr.ingest import folder
 from knarr.ingest.folder import SourceFile, Unreadable
 from knarr.results import Added, Skipped
 from knarr.store import Identity, Store, Transaction, blobs, nodes
+from knarr.store.clearance import WRITE
 from knarr.store.nodes import Node
 from knarr.tree import directories, files, moving
 from knarr.uri import Uri
@@ -52,6 +53,7 @@ class Sync:
     def folder(self, found: list[SourceFile | Skipped], is_complete: bool) -> Added:
         # Removing comes first, because a file may have given way to a folder of the same name.
         with self._change() as tx:
+            tx.clearance.check(self._root, WRITE)
             root = directories.ensure(tx, self._root)
             self._set_mode(tx, root)
             self._stored = {node.uri.removeprefix(self._root.prefix): node for node in nodes.below(tx, root)}
@@ -144,7 +146,7 @@ class Sync:
                     self._counts[self._store_file(tx, file, prepared, source)] += 1
                     if self._is_one_file:
                         self._set_mode(tx, nodes.get(tx, self._root / file.name))
-                except Conflict as error:
+                except (Conflict, Forbidden) as error:
                     self._skipped.append(Skipped(file.name, str(error).rstrip(".")))
 
     def _store_file(self, tx: Transaction, file: SourceFile, prepared: files.Prepared, source: int) -> str:
@@ -179,6 +181,7 @@ class Sync:
                 self._removed.append(node.uri)
 
     def _source(self, tx: Transaction) -> int:
+        tx.clearance.check(self._root, WRITE)
         root = directories.ensure(tx, self._root)
         source: int = tx.value("nodes.source", id=root.id, owner=root.owner, location=self._origin)
         return source

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from knarr.engine import Engine
 from knarr.errors import Error, Invalid, NotFound
 from knarr.results import Watch
-from knarr.store import Identity, Store, Transaction, nodes, watches
+from knarr.store import Identity, Store, Transaction, clearance, nodes, watches
 from knarr.store.jobs import Claim
 from knarr.uri import Uri
 from knarr.workers import Interrupted
@@ -70,7 +70,7 @@ def set_paused(store: Store, who: Identity, uri: Uri, paused: bool, every: objec
 
 def trigger(engine: Engine, who: Identity, uri: Uri) -> None:
     with engine.store.update(who) as tx:
-        watches.queue_refresh(tx, _get(tx, uri).node, uri.owner, awaited=True)
+        watches.queue_refresh(tx, _get(tx, uri).node, tx.clearance.owner_of(uri), awaited=True)
     engine.workers.hurry()
 
 
@@ -92,6 +92,8 @@ def refresh(engine: Engine, job: Claim) -> None:
         row = watches.on_node(tx, job.node)
     if row is None:
         return
+    if clearance.is_folder(job.owner):
+        job = job._replace(owner=row.owner)  # so that it writes there only while whoever set it up still may
     try:
         _abandonably(lambda: follow_source(engine, job, row, check), check)
     except Error as error:
@@ -122,7 +124,7 @@ def _abandonably(work: Callable[[], None], check: Callable[[], None]) -> None:
 
 
 def _get(tx: Transaction, uri: Uri) -> watches.Row:
-    if row := watches.on_node(tx, nodes.get(tx, uri).id):
+    if row := watches.on_node(tx, nodes.get_to_change(tx, uri).id):
         return row
     raise NotFound(f"There is no watch on {uri}. List them with `watches`.")
 

@@ -17,5 +17,5 @@ def renew(tx: Transaction, images: Iterable[int]) -> None:
             cuts = [cut for cut in stored if cut.heading != HEADING]
             cuts += [Cut(caption, HEADING, "", 1, 1) for caption in dict.fromkeys(said)]
             uri = image.address
-            place = Place(uri.owner, uri.peer, uri.kind, image.form, image.parent, uri.name)
+            place = Place(image.owner, uri.peer, uri.kind, image.form, image.parent, uri.name)
             passages.replace(tx, image.id, place, cuts, tx.now)

@@ -32,13 +32,13 @@ def link(tx: Transaction, source: Uri, targets: Sequence[Uri], reason: str) -> N
         raise Invalid(f"Name at least one address to link {source} to.")
     if source in targets:
         raise Invalid(f"{source} cannot be linked to itself.")
-    start = nodes.get(tx, source)
+    start = nodes.get_to_change(tx, source)
     for target in targets:
         tx.run("relations.link", source=start.id, target=nodes.get(tx, target).id, owner=start.owner, reason=reason)
 
 
 def unlink(tx: Transaction, source: Uri, target: Uri) -> None:
-    start = nodes.get(tx, source)
+    start = nodes.get_to_change(tx, source)
     if tx.row("relations.unlink", source=start.id, target=nodes.get(tx, target).id):
         return
     if any(each.uri == str(target) for each in relations(tx, start, "out")):

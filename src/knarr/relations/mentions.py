@@ -91,7 +91,7 @@ def _resolved(tx: Transaction, mentions: Iterable[Mention]) -> Iterator[Mention]
         file = Uri.stored(uri)
         choices = [paths.candidates(file, each.style, each.path) for each in own]
         others = {candidate for candidates in choices for candidate in candidates} - {uri}
-        ids = dict(tx.rows("relations.files_at", uris=others, owner=file.owner))
+        ids = dict(tx.rows("relations.files_at", uris=others, owner=tx.clearance.owner_of(file)))
         for mention, candidates in zip(own, choices, strict=True):
             yield mention._replace(target=next((ids[each] for each in candidates if each in ids), mention.target))
 
@@ -99,10 +99,10 @@ def _resolved(tx: Transaction, mentions: Iterable[Mention]) -> Iterator[Mention]
 def _save(tx: Transaction, mentions: Sequence[Mention], were: Iterable[Mention] = ()) -> None:
     """Store mentions, and renew the captions of the images that they show or, as they `were`, showed."""
     if mentions:
-        tx.run_many("relations.put_mention", map(_row, mentions))
+        tx.run_many("relations.put_mention", [_row(tx, each) for each in mentions])
     captions.renew(tx, {each.target for each in (*mentions, *were) if each.target and each.style == "image"})
 
 
-def _row(mention: Mention) -> dict[str, object]:
+def _row(tx: Transaction, mention: Mention) -> dict[str, object]:
     file = Uri.stored(mention.uri)
-    return mention._asdict() | {"owner": file.owner, "wanted": paths.wanted_key(file, mention.path)}
+    return mention._asdict() | {"owner": tx.clearance.owner_of(file), "wanted": paths.wanted_key(file, mention.path)}

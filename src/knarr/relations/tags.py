@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from knarr import checks
 from knarr.errors import Invalid
 from knarr.store import Transaction
+from knarr.store.clearance import WRITE
 from knarr.store.nodes import Node
 from knarr.uri import Uri
 
@@ -32,6 +33,8 @@ def change(tx: Transaction, node: Node, tags: object, mode: str) -> None:
         kept = {key: value for key, value in own.items() if given and given.get(key) not in ("", value)}
     else:
         kept = own | given if mode == "append" else given
+    if kept != own:
+        tx.clearance.check(node.address, WRITE)
     if len(kept) > MOST_TAGS:
         raise Invalid(f"{node.uri} would have {len(kept):,} tags, and the limit is {MOST_TAGS}.")
     tx.run("relations.drop_tags", node=node.id, keys=own.keys() - kept.keys())

@@ -10,7 +10,7 @@ from knarr.uri import ROOT, Uri, split_lines
 
 def scope_of(tx: Transaction, query: Query) -> Scope:
     """With a peer, what is about other peers is left out. Without one, nothing is."""
-    conditions: list[Condition | Said] = [one_of("owner", *tx.who.owners)]
+    conditions: list[Condition | Said] = [one_of("owner", *tx.owners)]
     if query.peer:
         conditions.append(one_of("peer", "", query.peer))
     if query.kinds:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from knarr.errors import Invalid, NotFound
 from knarr.store import access, passages
+from knarr.store.clearance import READ, WRITE
 from knarr.store.transaction import Transaction
 from knarr.uri import MAX_DEPTH, MAX_LENGTH, Uri
 
@@ -69,6 +70,7 @@ class Provenance(NamedTuple):
 
 def find(tx: Transaction, uri: Uri) -> Node | None:
     access.check(tx.who, uri)
+    tx.clearance.check(uri, READ)
     row = tx.row("nodes.at", uri=str(uri))
     return Node._make(row) if row else None
 
@@ -80,6 +82,11 @@ def get(tx: Transaction, uri: Uri) -> Node:
     while nearest.parts and not find(tx, nearest):
         nearest = nearest.parent
     raise NotFound(f"There is nothing at {uri}. List {nearest} to see what is there.")
+
+
+def get_to_change(tx: Transaction, uri: Uri) -> Node:
+    tx.clearance.check(uri, WRITE)
+    return get(tx, uri)
 
 
 def by_id(tx: Transaction, id: int) -> Node | None:
@@ -107,43 +114,38 @@ def subtree_ids(tx: Transaction, node: Node) -> list[int]:
 
 def create(tx: Transaction, uri: Uri, parent: int, body: Body) -> Node:
     access.check(tx.who, uri)
+    tx.clearance.check(uri, WRITE)
     check_extent(len(uri.parts), len(str(uri)))
-    row = tx.row("nodes.insert", uri=str(uri), owner=uri.owner, parent=parent, depth=len(uri.parts), **body._asdict())
-    _record(tx, [row[0]])
+    owner = tx.clearance.owner_of(uri)
+    row = tx.row("nodes.insert", uri=str(uri), owner=owner, parent=parent, depth=len(uri.parts), **body._asdict())
+    record(tx, [row[0]])
     return Node._make(row)
 
 
 def update(tx: Transaction, node: Node, body: Body) -> Node:
+    tx.clearance.check(node.address, WRITE)
     row = tx.row("nodes.update", id=node.id, **body._asdict())
-    _record(tx, [node.id])
+    record(tx, [node.id])
     return Node._make(row)
 
 
-def move(tx: Transaction, node: Node, new: Uri, parent: int) -> None:
+def move(tx: Transaction, node: Node, new: Uri, parent: int) -> list[int]:
+    """Returns what moved, for the caller to `record` once its owners are settled."""
     access.check(tx.who, new)
+    tx.clearance.check(new, WRITE)
     deeper, longer = len(new.parts) - node.depth, len(str(new)) - len(node.uri)
     depth, length = tx.row("nodes.extent_below", **span(node.address))
     check_extent((depth or node.depth) + deeper, (length or len(node.uri)) + longer)
     ids = subtree_ids(tx, node)
-    tx.run(
-        "nodes.move",
-        ids=ids,
-        id=node.id,
-        parent=parent,
-        new=str(new),
-        old_length=len(node.uri),
-        deeper=deeper,
-        owner=new.owner,
-    )
+    tx.run("nodes.move", ids=ids, id=node.id, parent=parent, new=str(new), old_length=len(node.uri), deeper=deeper)
     tx.run("nodes.leave_source", ids=ids)
-    if new.owner != node.owner:
-        for table in ("overviews", "sources", "jobs", "vectors_only"):
-            tx.run(f"nodes.hand_over_{table}", ids=ids, owner=new.owner)
-    _record(tx, ids)
+    if tx.clearance.stamp:
+        tx.note_new_access()
+    return ids
 
 
 def remove(tx: Transaction, ids: Sequence[int]) -> None:
-    _record(tx, ids, removed=True)
+    record(tx, ids, removed=True)
     passages.drop_all(tx, ids)
     tx.run("nodes.delete", ids=ids)
 
@@ -164,5 +166,5 @@ def check_extent(depth: int, length: int) -> None:
         raise Invalid(f"An address can have at most {MAX_DEPTH} levels and {MAX_LENGTH:,} characters.")
 
 
-def _record(tx: Transaction, ids: Sequence[int], *, removed: bool = False) -> None:
+def record(tx: Transaction, ids: Sequence[int], *, removed: bool = False) -> None:
     tx.run("nodes.record", ids=ids, change=tx.change, removed=removed)

@@ -71,6 +71,13 @@ def replace(tx: Transaction, node: int, place: Place, cuts: Sequence[Cut], at: f
         append(tx, node, place, new, at)
 
 
+def hand_over(tx: Transaction, node: int, owner: str, at: float) -> None:
+    """An index never changes a passage, so they are stored anew. Their vectors are found again by their text."""
+    if row := tx.row("passages.of_node", node=node):
+        place = Place._make(row[1 : 1 + len(Place._fields)])
+        replace(tx, node, place._replace(owner=owner), cuts_of(tx, node), at)
+
+
 def cuts_of(tx: Transaction, node: int) -> list[Cut]:
     return [Cut._make(row[-len(Cut._fields) :]) for row in tx.rows("passages.of_node", node=node)]
 

@@ -33,7 +33,7 @@ class SqliteConnection:
         )
 
     def execute(self, name: str, values: Mapping[str, Any]) -> list[Any]:
-        sql, lists = _in_dialect(name)
+        sql, lists = _in_dialect(name, "visible_owners" in values)
         if lists:
             values = {**values, **{key: json.dumps(list(values[key])) for key in lists}}
         return self.raw.execute(sql, values).fetchall()
@@ -178,7 +178,7 @@ class Sqlite:
 
 
 @cache
-def _in_dialect(name: str) -> tuple[str, list[str]]:
-    sql = queries.statement(name)
+def _in_dialect(name: str, with_grants: bool = False) -> tuple[str, list[str]]:
+    sql = queries.statement(name, with_grants)
     takes_list = re.compile(r"IN \(:(\w+)\)")
     return takes_list.sub(r"IN (SELECT value FROM json_each(:\1))", sql), takes_list.findall(sql)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
+from knarr.store import clearance
 from knarr.store.access import Identity
 from knarr.uri import Uri
 
@@ -28,9 +29,15 @@ class Transaction:
         self.who = who
         self.now = time.time()
         self._connection = connection
-        self._standing = {"account": who.account, "user": who.user, "now": self.now}
+        self._standing: dict[str, Any] = {"account": who.account, "user": who.user, "now": self.now}
         self._action, self._uri, self._cause = action, uri, cause
         self._change: int | None = None
+        self._load_clearance()
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        """The owners whose rows are visible: `VISIBLE`, for an index."""
+        return ("", self.who.user, *self.clearance.readable)
 
     @property
     def change(self) -> int:
@@ -40,7 +47,8 @@ class Transaction:
     def log(self) -> int:
         if self._change is None:
             assert self._uri is not None, "content may change only in Store.change()"
-            self._change = self.value("log.append", action=self._action, uri=str(self._uri), owner=self._uri.owner)
+            owner = self.clearance.owner_of(self._uri)
+            self._change = self.value("log.append", action=self._action, uri=str(self._uri), owner=owner)
         return self._change
 
     @property
@@ -55,6 +63,7 @@ class Transaction:
     def note_new_access(self) -> None:
         """Call it after a change of roles, groups or grants, or of the address of a folder that has grants."""
         self.run("tenants.change_stamp", stamp=os.urandom(16).hex())
+        self._load_clearance()
 
     def erase(self, **where: str) -> None:
         """Delete the account's rows with these values, from every table that has such columns."""
@@ -79,3 +88,9 @@ class Transaction:
 
     def run_many(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
         self._connection.execute_many(name, ({**self._standing, **row} for row in rows))
+
+    def _load_clearance(self) -> None:
+        self.clearance = clearance.load(self)
+        self._standing.pop("visible_owners", None)
+        if self.clearance.readable:
+            self._standing["visible_owners"] = self.owners

@@ -47,11 +47,6 @@ def users(store: Store, who: Identity, account: str | None) -> list[User]:
         return [User(*row) for row in tx.rows("tenants.users")]
 
 
-def user(store: Store, who: Identity, account: str | None, name: str) -> User:
-    with store.read(roles.as_admin(who, account)) as tx:
-        return _user(tx, name)
-
-
 def set_role(store: Store, who: Identity, account: str | None, name: str, role: str) -> None:
     with store.update(roles.as_admin(who, account)) as tx:
         tx.run("tenants.set_role", name=_user(tx, name).name, role=checks.choice("role", role, ROLES))

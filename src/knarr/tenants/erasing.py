@@ -1,5 +1,7 @@
 """Deleting a user or an account, from the store and from the indexes."""
 
+import shutil
+
 from knarr.engine import Engine
 from knarr.store import Identity
 from knarr.tenants import roles
@@ -20,6 +22,7 @@ def remove_user(engine: Engine, who: Identity, account: str | None, name: str) -
         tx.run("tenants.drop_grants_to", principal=f"user:{name}")
         tx.note_new_access()
         tx.log()  # an index that meets this entry starts again, so that none of their words stay in its files
+    shutil.rmtree(engine.uploads_folder(admin.account, name), ignore_errors=True)
     engine.index(admin.account).view()
 
 
@@ -28,4 +31,5 @@ def remove_account(engine: Engine, who: Identity, account: str) -> None:
     with engine.store.update(roles.as_admin(who, account)) as tx:
         roles.check_account(tx)
         tx.erase()
+    shutil.rmtree(engine.uploads_folder(account), ignore_errors=True)
     engine.index(account).erase()

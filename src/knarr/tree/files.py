@@ -13,6 +13,7 @@ from knarr.relations import captions, references
 from knarr.results import Written
 from knarr.store import Identity, Store, Transaction, blobs, nodes, passages
 from knarr.store.blobs import Blob
+from knarr.store.clearance import WRITE
 from knarr.store.nodes import Body, Node, Provenance
 from knarr.store.passages import Cut, Place
 from knarr.tree import directories
@@ -64,6 +65,7 @@ def prepare(uri: Uri, content: str | bytes) -> Prepared:
 
 def put(tx: Transaction, uri: Uri, file: Prepared, *, source: int | None = None, stamp: str | None = None) -> Node:
     """Store a file over whatever file is at `uri`. The same content again is no change."""
+    tx.clearance.check(uri, WRITE)
     with_words = _with_model_text(tx, uri, file)
     file = with_words or file
     body = file.body._replace(source=source, stamp=stamp)
@@ -101,7 +103,7 @@ def index(tx: Transaction, node: Node, cuts: list[Cut], summary: Summary) -> Non
     """Store what derives from a file's content."""
     uri = node.address
     _summarise(tx, node, summary, sum(len(cut.text) for cut in cuts))
-    passages.replace(tx, node.id, Place(uri.owner, uri.peer, uri.kind, node.form, node.parent, uri.name), cuts, tx.now)
+    passages.replace(tx, node.id, Place(node.owner, uri.peer, uri.kind, node.form, node.parent, uri.name), cuts, tx.now)
     if uri.kind == "memory" and node.text:
         from knarr.tree import memory_files
 

@@ -3,9 +3,9 @@
 from knarr.errors import Conflict, Invalid
 from knarr.layers.extractive import Summary
 from knarr.relations import captions, links, mentions, paths, references, tags
-from knarr.store import Identity, Store, Transaction, nodes, passages
+from knarr.store import Identity, Store, Transaction, acls, clearance, nodes, passages
 from knarr.store.nodes import Node
-from knarr.tree import directories, files, reading
+from knarr.tree import directories, files, ownership, reading
 from knarr.uri import Uri, home
 
 
@@ -16,9 +16,16 @@ def mv(store: Store, who: Identity, old: Uri, new: Uri, overwrite: bool) -> None
         node = nodes.get(tx, old)
         if new == old:
             return
+        tx.clearance.check_removable(old)
+        tx.clearance.check_may_leave(old, new)
         parent = _make_room(tx, node, new, overwrite)
         _mark_parent_stale(tx, node)
-        nodes.move(tx, node, new, parent.id)
+        ids = nodes.move(tx, node, new, parent.id)
+        if (owner := tx.clearance.owner_of(new)) != node.owner or old.owner != new.owner:
+            ownership.settle(tx, new)
+            if owner and not old.owner:
+                ownership.withdraw_summaries(tx, old.parent)
+        nodes.record(tx, ids)
 
         moved = nodes.get(tx, new)
         if moved.is_dir:
@@ -30,9 +37,6 @@ def mv(store: Store, who: Identity, old: Uri, new: Uri, overwrite: bool) -> None
                     _index_anew(tx, each, Uri(old.parts + each.address.parts[len(new.parts) :]))
         mentions.follow_move(tx, subtree)
         captions.renew(tx, [each.id for each in subtree if paths.is_image(each.name)])
-        if old.owner != new.owner:
-            for table in ("links", "tags"):
-                tx.run(f"relations.hand_over_{table}", ids=[each.id for each in subtree], owner=new.owner)
 
 
 def cp(store: Store, who: Identity, old: Uri, new: Uri, recursive: bool, overwrite: bool) -> None:
@@ -40,12 +44,14 @@ def cp(store: Store, who: Identity, old: Uri, new: Uri, recursive: bool, overwri
         node = nodes.get(tx, old)
         if node.is_dir and not recursive:
             raise Invalid(f"{old} is a directory. Copy it with recursive=True (--recursive).")
+        if not new.owner:
+            tx.clearance.check_may_leave(old, new)
         _make_room(tx, node, new, overwrite)
         copies = {}
         for each in [node, *nodes.below(tx, node)]:
             target = Uri(new.parts + each.address.parts[len(old.parts) :])
             if each.is_dir:
-                copies[each.id] = directories.ensure(tx, target)
+                copies[each.id] = _copy_directory(tx, each, target)
             else:
                 copies[each.id] = files.put(tx, target, _as_prepared(tx, each, each.address, target))
         links.copy(tx, copies)
@@ -65,11 +71,25 @@ def rm(store: Store, who: Identity, uri: Uri, recursive: bool) -> None:
 
 
 def remove(tx: Transaction, node: Node) -> None:
+    tx.clearance.check_removable(node.address)
     ids = nodes.subtree_ids(tx, node)
     images = tx.column("relations.images_shown_by", ids=ids)
     nodes.remove(tx, ids)
+    if node.is_dir and tx.clearance.folders:
+        tx.note_new_access()
     captions.renew(tx, images)
     _mark_parent_stale(tx, node)
+
+
+def _copy_directory(tx: Transaction, original: Node, target: Uri) -> Node:
+    """A shared copy of a restricted folder is restricted in the same way."""
+    copy = directories.ensure(tx, target)
+    if original.owner != clearance.owner_for(original.id) or target.owner:
+        return copy
+    tx.clearance.check(original.address, clearance.MANAGE)
+    acls.put(tx, copy.id, *acls.get(tx, original.id))
+    ownership.settle(tx, target)
+    return nodes.get(tx, target)
 
 
 def _make_room(tx: Transaction, node: Node, new: Uri, overwrite: bool) -> Node:

@@ -15,11 +15,13 @@ def refresh_summaries(store: Store, batch: Sequence[Claim]) -> None:
     with store.read(who) as tx:
         found = [(job, nodes.by_id(tx, job.node)) for job in batch]
         fresh = [(job, layers_of(tx, node)) for job, node in found if node]
+        stamp = tx.clearance.stamp
 
     with store.update(who, cause=min(job.change for job in batch)) as tx:
         for job, layers in fresh:
             if directory := nodes.by_id(tx, job.node):
-                renew(tx, directory, layers)
+                # What was read may have been restricted since.
+                renew(tx, directory, layers if tx.clearance.stamp == stamp else layers_of(tx, directory))
                 tx.run("layers.reflect", id=job.id, cost=job.cost)
 
 

@@ -12,6 +12,10 @@ SELECT * FROM nodes WHERE parent = :id AND VISIBLE(nodes);
 -- name: below
 SELECT * FROM nodes WHERE VISIBLE(nodes) AND uri > :prefix AND uri < :beyond AND depth <= :deepest ORDER BY uri;
 
+-- name: subtree_of_any_owner
+SELECT * FROM nodes WHERE account = :account AND uri = :uri
+UNION ALL SELECT * FROM nodes WHERE account = :account AND uri > :prefix AND uri < :beyond;
+
 -- name: ids_below
 SELECT id FROM nodes WHERE VISIBLE(nodes) AND uri > :prefix AND uri < :beyond;
 
@@ -60,7 +64,7 @@ SET text = excluded.text, writer = excluded.writer, children = excluded.children
 
 -- name: move
 UPDATE nodes
-SET uri = :new || substr(uri, :old_length + 1), depth = depth + :deeper, owner = :owner,
+SET uri = :new || substr(uri, :old_length + 1), depth = depth + :deeper,
     parent = CASE WHEN id = :id THEN :parent ELSE parent END,
     version = 1 + (SELECT max(version) FROM (
         SELECT nodes.version AS version
@@ -74,6 +78,29 @@ WHERE id IN (:ids);
 -- What is moved away from its source's root becomes the user's own, which no sync removes.
 UPDATE nodes SET source = NULL, stamp = NULL
 WHERE id IN (:ids) AND source NOT IN (SELECT id FROM sources WHERE node IN (:ids));
+
+-- name: hand_over_nodes
+UPDATE nodes SET owner = :owner WHERE id IN (:ids);
+
+-- name: hand_over_open_history
+-- What enters a restricted folder takes its shared past with it. A past in a home or another such folder stays there.
+UPDATE revisions SET owner = :owner WHERE node IN (:ids) AND owner = '';
+
+-- name: hand_over_history_below
+UPDATE revisions SET owner = :owner
+WHERE account = :account AND owner = :old AND uri >= :uri AND uri < :beyond AND (uri = :uri OR uri > :prefix);
+
+-- name: hand_over_history
+UPDATE revisions SET owner = :owner WHERE account = :account AND owner = :old;
+
+-- name: hand_over_links
+UPDATE links SET owner = :owner WHERE source IN (:ids);
+
+-- name: hand_over_mentions
+UPDATE mentions SET owner = :owner WHERE source IN (:ids);
+
+-- name: hand_over_tags
+UPDATE tags SET owner = :owner WHERE node IN (:ids);
 
 -- name: hand_over_overviews
 UPDATE overviews SET owner = :owner WHERE node IN (:ids);

@@ -21,9 +21,6 @@ ORDER BY r.direction DESC, n.uri, r.style;
 SELECT l.source, l.target, l.reason FROM links l CROSS JOIN nodes n
 WHERE l.source IN (:ids) AND n.id = l.target AND VISIBLE(n);
 
--- name: hand_over_links
-UPDATE links SET owner = :owner WHERE source IN (:ids);
-
 -- name: mentions_from
 -- The columns, here and in the next two, are those of mentions.Mention.
 SELECT m.source, n.uri, m.style, m.path, m.caption, m.target FROM mentions m CROSS JOIN nodes n
@@ -75,9 +72,6 @@ WHERE n.uri IN (:uris) AND VISIBLE(n) AND t.node = n.id ORDER BY n.depth;
 -- name: tags_with_keys
 SELECT t.key, t.value, n.id, n.parent, n.uri, n.form = 'directory' FROM tags t CROSS JOIN nodes n
 WHERE t.key IN (:keys) AND VISIBLE(t) AND n.id = t.node;
-
--- name: hand_over_tags
-UPDATE tags SET owner = :owner WHERE node IN (:ids);
 
 -- name: directories_below
 SELECT id, uri FROM nodes WHERE VISIBLE(nodes) AND uri > :prefix AND uri < :beyond AND form = 'directory';

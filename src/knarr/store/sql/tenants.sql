@@ -52,9 +52,8 @@ DELETE FROM members WHERE account = :account AND owner = :name AND user_group = 
 -- name: stamp
 SELECT stamp FROM access_stamps WHERE account = :account;
 
--- name: set_stamp
-INSERT INTO access_stamps (account, stamp) VALUES (:account, :stamp)
-ON CONFLICT (account) DO UPDATE SET stamp = excluded.stamp;
+-- name: start_stamps
+INSERT INTO access_stamps (account, stamp) VALUES (:account, :stamp) ON CONFLICT DO NOTHING;
 
 -- name: change_stamp
 UPDATE access_stamps SET stamp = :stamp WHERE account = :account;
@@ -75,8 +74,8 @@ SELECT restricted FROM acls WHERE account = :account AND node = :node;
 -- name: grants_on
 SELECT principal, level FROM grants WHERE account = :account AND node = :node ORDER BY principal;
 
--- name: drop_acls
-DELETE FROM acls WHERE account = :account AND node IN (:nodes);
+-- name: drop_acl
+DELETE FROM acls WHERE account = :account AND node = :node;
 
 -- name: add_acl
 INSERT INTO acls (account, node, restricted) VALUES (:account, :node, :restricted);
