@@ -4,13 +4,16 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 from helpers import Cli, ScriptedEmbedder
 from scripted import ScriptedServer
-from serving import Served, serve
 
 import knarr
+
+if TYPE_CHECKING:
+    from serving import Served
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -78,7 +81,9 @@ def cli(store: Path) -> Cli:
 
 
 @pytest.fixture
-def served(store: Path) -> Iterator[Served]:
+def served(store: Path) -> Iterator["Served"]:
     """knarr's own server on this test's store, with no model. `serving.serve` takes one."""
+    from serving import serve  # here, so that the library's tests do not load the server
+
     with serve(store) as running:
         yield running
