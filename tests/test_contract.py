@@ -294,7 +294,7 @@ def test_mistakes_raise_the_same_errors(db):
     for kind, words, call in [
         (knarr.NotFound, "missing", lambda: db.read(f"{RESOURCES}/missing")),
         (errors.InvalidUri, "viking://", lambda: db.read("ftp://x")),
-        (errors.Exists, "plan.md", lambda: db.write(NOTE, "", "create")),
+        (knarr.Conflict, "plan.md", lambda: db.write(NOTE, "", "create")),
         (knarr.Invalid, "not 'sideways'", lambda: db.write(NOTE, "", "sideways")),
         (knarr.Invalid, "Unicode", lambda: db.find("\ud800")),
         (knarr.Invalid, "not '3'", lambda: db.find("a", limit="3")),

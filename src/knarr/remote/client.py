@@ -2,6 +2,7 @@
 
 import functools
 import io
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -54,13 +55,15 @@ def _call(connection: Connection, method: Method, given: dict[str, Any]) -> Any:
         from knarr.remote import packing
 
         given = packing.with_upload(connection, method, given)
+    elif isinstance(given.get("source"), os.PathLike):
+        given["source"] = os.fspath(given["source"])  # for the server to refuse
     try:
         body = {name: _sent(connection, value) for name, value in given.items()}
     except RecursionError:
         raise Invalid("An argument is nested too deeply.") from None
     result = connection.call(method.path, body, waits=method.waits, progress=progress)
     try:
-        return values.decode(result, {**method.classes, "Session": functools.partial(RemoteSession, connection)})
+        return values.decode(result, {**method.result_classes, "Session": functools.partial(RemoteSession, connection)})
     except values.MALFORMED:
         raise connection.foreign(f"an unknown kind of result for {method.name}") from None
 

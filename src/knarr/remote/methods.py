@@ -5,7 +5,7 @@ import dataclasses
 import inspect
 import sys
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -64,9 +64,8 @@ class Method:
         return self.reads_source or "progress" in self.parameters
 
     @cached_property
-    def classes(self) -> dict[str, type]:
-        """The dataclasses that it takes and returns. No others are ever built from what a peer sends."""
-        return {each.__name__: each for hint in self.hints.values() for each in _dataclasses_in(hint, set())}
+    def result_classes(self) -> dict[str, type]:
+        return classes_in([self.hints["return"]])
 
     def requires(self, name: str) -> bool:
         parameter = self.signature.parameters.get(name)
@@ -89,6 +88,12 @@ def of(owner: type[Database] | type[Session]) -> tuple[Method, ...]:
         for name, member in inspect.getmembers(owner, lambda each: inspect.isfunction(each) or type(each) is property)
         if not name.startswith("_") and name != "close"
     )
+
+
+def classes_in(hints: Iterable[Any]) -> dict[str, type]:
+    """The dataclasses that such values can hold, by name. No others are ever built from what a peer sends."""
+    seen: set[type] = set()
+    return {each.__name__: each for hint in hints for each in _dataclasses_in(hint, seen)}
 
 
 def _dataclasses_in(hint: Any, seen: set[type]) -> Iterator[type]:

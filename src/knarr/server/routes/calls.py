@@ -23,7 +23,7 @@ from knarr.session import Session
 from knarr.tree.files import MAX_FILE_BYTES
 
 METHODS = (*methods.of(Database), *methods.of(Session))
-_CLASSES = {name: kind for method in METHODS for name, kind in method.classes.items()}
+_CLASSES = methods.classes_in(hint for method in METHODS for hint in method.parameters.values())
 _REPORTING_THREADS = ThreadPoolExecutor(64)
 
 
@@ -56,10 +56,11 @@ def _handler(method: Method) -> Callable[[Call, Parameters], Any]:
 
 
 def _received(call: Call, value: Any) -> Any:
+    assert call.who
     try:
         match value:
             case {values.TAG: "upload", "id": str(id), "is_text": bool(is_text)}:
-                with uploads.opened(call.engine, call.member, id, None) as path, path.open("rb") as file:
+                with uploads.opened(call.engine, call.who, id, None) as path, path.open("rb") as file:
                     content = file.read(MAX_FILE_BYTES + 1)
                 if len(content) > MAX_FILE_BYTES:
                     raise Invalid(f"The content is over {MAX_FILE_BYTES // 2**20} MB, the limit for a file.")
