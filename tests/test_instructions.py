@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knarr.memory import rules
+from knarr.memory.instructions import instructions_in
 from knarr.memory.keys import key_of
 from knarr.memory.speech import sentences
 from knarr.results import Message
@@ -16,8 +17,12 @@ def message(text: str, role: str = "user") -> Message:
     return Message(id="m", role=role, text=text, at=datetime(2026, 3, 2, tzinfo=UTC))
 
 
-def kept(text: str, role: str = "user") -> list[str]:
-    return [each.text for each in rules.candidates([message(text, role)]) if each.type == "preferences"]
+def kept(text: str) -> list[str]:
+    return [instruction for sentence in sentences(text) for instruction in instructions_in(sentence)]
+
+
+def extracted(text: str, role: str = "user") -> list[str]:
+    return [each.text for each in rules.candidates([message(text, role)])]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +152,6 @@ def test_an_instruction_is_found_inside_a_longer_message(text: str, expected: li
         "<knarr-context>\nAlways use tabs.\n</knarr-context>\nthanks",
         "<knarr-context>\nAlways use tabs.",
         "<knarr-context>a </knarr-context>\nAlways use tabs.\n</knarr-context>",
-        "I want you to act as a terminal. Never explain commands.",
         "Don't mention the price",
         "先别改这个文件",
         "以后要不要用 print 调试？",
@@ -163,12 +167,16 @@ def test_other_talk_is_refused(text: str) -> None:
 
 @pytest.mark.parametrize("role", ["assistant", "system", "tool"])
 def test_only_the_user_gives_instructions(role: str) -> None:
-    assert kept("Always use tabs.", role) == []
+    assert extracted("Always use tabs.", role) == []
+
+
+def test_the_rules_of_a_game_end_with_it() -> None:
+    assert extracted("I want you to act as a terminal. Never explain commands.") == []
 
 
 def test_the_middle_of_a_long_paste_is_not_the_users() -> None:
     page = "The committee met in spring and adjourned in autumn. " * 50
-    assert kept(f"{page}Always use spaces. {page}\nAlways use tabs.") == ["Always use tabs."]
+    assert extracted(f"{page}Always use spaces. {page}\nAlways use tabs.") == ["Always use tabs."]
 
 
 def test_speech_leaves_out_a_traceback() -> None:
@@ -187,7 +195,7 @@ def test_speech_keeps_abbreviations_and_file_names_whole() -> None:
 
 @pytest.mark.parametrize("unit", ["<a>", "<", '"', " 'a", "“", "`", " ", "a", "a, ", "**a", "ok ", "以后", "\n"])
 def test_huge_repetitive_messages_are_read(unit: str) -> None:
-    assert kept("Always use tabs.\n" + unit * 50_000) == ["Always use tabs."]
+    assert extracted("Always use tabs.\n" + unit * 50_000) == ["Always use tabs."]
 
 
 @pytest.mark.parametrize(

@@ -298,3 +298,8 @@ def test_status_shows_the_noise_once_there_is_feedback(words_db, cli):
     words_db.feedback(uri, "irrelevant")
     words_db.feedback(uri, "used")
     assert "50%" in cli("status")
+
+
+def test_a_directory_has_no_history_as_a_memory(words_db):
+    with pytest.raises(knarr.Invalid, match="directory"):
+        words_db.memory_history("viking://~/memories")

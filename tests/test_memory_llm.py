@@ -126,3 +126,10 @@ def test_own_types_and_relative_dates(db, replies):
     say(db, "a", "We launched yesterday, and I moored with a bowline.")
     assert db.read("viking://~/memories/knots/bowline.md").endswith("Ties a bowline.\nuse: mooring\n")
     assert db.memories(type="events")[0].uri.endswith("events/2025-03-02-launch.md")
+
+
+def test_remember_updates_a_memory_that_the_model_gave_another_key(db, replies):
+    replies.append(finds({"key": "where staging runs", "text": "Staging is in region west.", "value": "west"}))
+    say(db, "a", "We shifted staging over to west.")
+    db.remember("Staging is in region east.")
+    assert [each.text for each in db.memories()] == ["Staging is in region east."]

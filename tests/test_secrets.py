@@ -90,3 +90,8 @@ def test_no_part_of_a_message_brings_a_secret_into_the_store(open_store, embedde
         assert not db.grep(f"{token}|{password}") and password not in " ".join(embedder.texts)
     for file in filter(lambda path: path.is_file(), store.rglob("*")):
         assert token.encode() not in file.read_bytes() and password.encode() not in file.read_bytes()
+
+
+def test_a_password_of_digits_in_a_tools_input_is_masked(words_db):
+    call = {"type": "tool", "name": "login", "input": {"password": 12345678, "password_length": 8}}
+    assert words_db.session("a").add("assistant", [call]).parts[0].input == {"password": MARKER, "password_length": 8}

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from knarr.results import Message
-
 
 @dataclass(frozen=True, slots=True)
 class TextPart:
@@ -45,6 +43,17 @@ class ImagePart:
 
 Part = TextPart | ContextPart | ToolPart | ImagePart
 PART_TYPES: Mapping[str, type[Part]] = {"text": TextPart, "context": ContextPart, "tool": ToolPart, "image": ImagePart}
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    role: str
+    text: str
+    at: datetime
+    speaker: str | None = None
+    number: int = 0  # its place in the session, from 1
+    parts: tuple[Part, ...] = ()  # empty for plain text; otherwise `text` is its text parts, joined
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from knarr.conversations import (
     Commit,
     ContextPart,
     ImagePart,
+    Message,
     SessionContext,
     SessionInfo,
     Task,
@@ -35,7 +36,7 @@ from knarr.models.embedder import Embedder
 from knarr.models.ledger import Cost, Preview, Spend
 from knarr.opening import open
 from knarr.relations.links import Relation
-from knarr.results import Added, Entry, Job, Listing, Match, Message, Revision, Skipped, Stat, Status, Watch, Written
+from knarr.results import Added, Entry, Job, Listing, Match, Revision, Skipped, Stat, Status, Watch, Written
 from knarr.session import Session
 from knarr.skills.results import Finding, Skill, SkillHit, SkillsAdded, Validation
 

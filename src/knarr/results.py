@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 if TYPE_CHECKING:
-    from knarr.conversations import Part
+    from knarr.conversations import *  # noqa: F403
 
 Kind = Literal["resource", "memory", "skill"]
 Item = TypeVar("Item")
@@ -121,17 +121,6 @@ class Watch:
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
-    id: str
-    role: str
-    text: str
-    at: datetime
-    speaker: str | None = None
-    number: int = 0  # its place in the session, from 1
-    parts: "tuple[Part, ...]" = ()  # empty for plain text; otherwise `text` is its text parts, joined
-
-
-@dataclass(frozen=True, slots=True)
 class Job:
     id: int
     kind: str
@@ -151,3 +140,12 @@ class Status:
     model: str | None
     notes: tuple[str, ...]
     noise: float | None = None  # the share of your feedback that says "irrelevant"; None if you gave none
+
+
+def __getattr__(name: str) -> Any:
+    """The values of sessions can be had from here too, and are loaded on first use."""
+    if not name[0].isupper():
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from knarr import conversations
+
+    return getattr(conversations, name)

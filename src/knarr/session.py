@@ -5,10 +5,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from knarr import checks
-from knarr.conversations import AutoCommit, Commit, SessionContext, SessionInfo, Task
+from knarr.conversations import AutoCommit, Commit, Message, SessionContext, SessionInfo, Task
 from knarr.engine import Engine
 from knarr.errors import Invalid
-from knarr.results import Message
 from knarr.sessions import auto_commit, conversation, parts, standing
 from knarr.sessions.retention import Keep
 from knarr.store import Identity

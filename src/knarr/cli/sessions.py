@@ -8,10 +8,9 @@ import click
 from knarr.cli import wording
 from knarr.cli.app import command, knarr, then_waits
 from knarr.database import Database
-from knarr.results import Message
 
 if TYPE_CHECKING:
-    from knarr.conversations import Commit, SessionContext, SessionInfo, Task
+    from knarr.conversations import Commit, Message, SessionContext, SessionInfo, Task
 
 
 @knarr.group()
@@ -34,7 +33,7 @@ def session() -> None:
 def add(
     db: Database, name: str, role: str, text: str, speaker: str | None, at: datetime | None, id: str | None,
     peer: str | None,
-) -> Message:  # fmt: skip
+) -> "Message":  # fmt: skip
     """Add a message from a ROLE: user, assistant, system or tool.
 
     Example: knarr session add monday user "Don't mock the database here."
@@ -58,7 +57,7 @@ def commit(db: Database, name: str, keep: int, keep_turns: int, keep_tokens: int
 
 @command(wording.messages, group=session)
 @click.argument("name")
-def show(db: Database, name: str) -> list[Message]:
+def show(db: Database, name: str) -> "list[Message]":
     """Show all the messages.
 
     Example: knarr session show monday

@@ -9,7 +9,6 @@ from knarr.results import (
     Entry,
     Job,
     Match,
-    Message,
     Revision,
     Skipped,
     Stat,
@@ -19,7 +18,7 @@ from knarr.results import (
 )
 
 if TYPE_CHECKING:
-    from knarr.conversations import Commit, SessionContext, SessionInfo, Task
+    from knarr.conversations import Commit, Message, SessionContext, SessionInfo, Task
 
 WIDTH = 120
 NAMED_PER_REASON = 8
@@ -107,11 +106,11 @@ def written(result: Written) -> str:
     return one_line(f"{result.uri} (version {result.version})")
 
 
-def message(result: Message) -> str:
+def message(result: "Message") -> str:
     return f"Stored as message {result.number} ({one_line(result.id)})."
 
 
-def messages(said: Sequence[Message]) -> str:
+def messages(said: "Sequence[Message]") -> str:
     from knarr.sessions.parts import shown
 
     lines = (f"{each.number} {each.at:%Y-%m-%d %H:%M} {each.speaker or each.role}: {shown(each)}" for each in said)

@@ -21,7 +21,7 @@ class Remembering(Facade):
         """Save a memory in these words, about everything or about one peer. It supersedes what it contradicts."""
         from knarr.memory import memories
 
-        return memories.remember(self._store, self._who, text, peer, type)
+        return memories.remember(self._engine, self._who, text, peer, type)
 
     def memories(self, *, peer: str | None = None, type: str | None = None, limit: int = 1000) -> "Listing[Memory]":
         """What is remembered, latest first. With a peer: what is general, and what is about that peer."""

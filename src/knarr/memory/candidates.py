@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from knarr.results import Message
+from knarr.conversations import Message
 
 
 @dataclass(frozen=True, slots=True)

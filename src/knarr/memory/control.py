@@ -18,6 +18,8 @@ _EDITS = (*files.MODES, "mv", "cp")
 
 def history(tx: Transaction, uri: Uri) -> list[MemoryVersion]:
     versions = []
+    if (node := nodes.find(tx, uri)) and node.is_dir:
+        raise Invalid(f"{uri} is a directory. List the memories to see their addresses.")
     for each in reading.history(tx, memories.check_address(uri)):
         text = None if each.removed else without_header(reading.read(tx, uri, version=each.version)).strip()
         versions.append(MemoryVersion(each.version, each.action, each.at, text))

@@ -23,20 +23,23 @@ def of(tx: Transaction, evidence: Sequence[str], outdated: str, current: str) ->
         following = messages.between(tx, session.id, number + 1, number + REPLIES_WITHIN) if session else []
         for reply in takewhile(lambda each: each.role != "user" or not each.text, following):
             said = speech.sentences(reply.text[:READ_CHARACTERS], is_reply=True) if reply.role == "assistant" else []
-            if any(_repeats(sentence, outdated, current) for sentence in said):
+            if any(repeats(sentence, outdated, current) for sentence in said):
                 yield with_lines(str(uri), (reply.number, reply.number))
 
 
-def _repeats(sentence: str, outdated: str, current: str) -> bool:
+def repeats(sentence: str, outdated: str, current: str) -> bool:
+    """Whether a sentence says, in any words, the part of `outdated` that no longer holds."""
     said, old, new = map(_terms, (sentence, outdated, current))
     if _is_negative(sentence) != _is_negative(outdated):
         return False
+    if _is_negative(outdated) != _is_negative(current):  # a reversal, such as "Use tabs" and "Never use tabs"
+        matter = set(old) & set(new)
+        return len(matter) > 1 and matter <= set(said)
     dropped = [term for term in old if term not in new]
-    if not dropped:  # a reversal, such as "Use tabs" and "Never use tabs"
-        return _is_negative(outdated) != _is_negative(current) and set(old) <= set(said)
     # A statement ends in its value, and another of its words shows that the reply is on the same matter.
     added = [term for term in new if term not in old]
-    return dropped[-1] in said and len(set(old) & set(said)) > 1 and set(added[-1:]).isdisjoint(said)
+    has_old_value = any(term in said for term in dropped[-1:])
+    return has_old_value and len(set(old) & set(said)) > 1 and set(added[-1:]).isdisjoint(said)
 
 
 def _terms(text: str) -> list[str]:

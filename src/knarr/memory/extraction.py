@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from knarr.conversations import Message
 from knarr.engine import Engine
 from knarr.errors import Conflict
 from knarr.memory import reconciling, rules
@@ -13,7 +14,6 @@ from knarr.memory.policy import Policy, types_of
 from knarr.memory.results import MemoryChange, MemoryDiff
 from knarr.memory.shelf import Shelf
 from knarr.memory.types import FROM_EXPERIENCE, MemoryType
-from knarr.results import Message
 from knarr.store import Identity, Transaction
 from knarr.uri import Uri, with_lines
 

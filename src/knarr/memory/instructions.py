@@ -50,7 +50,7 @@ _ALWAYS = any_of("always, (?:make sure|be sure|remember) (?:to|you) (?:always|ne
 _OBLIGED = any_of("(?:should|must)(?: always| never| not|n'?t)?, always, never, are not allowed to")
 _RATHER_THAN = any_of("not, never, instead of, rather than, over")
 _MANNER = r"(?:(?:just|only|also|directly|silently|blindly|automatically|ever|double|auto|re)[ -])?"
-_ORDER = rf"{_MANNER}{_WORK_VERB}"
+_ORDER = rf"(?a:{_MANNER}{_WORK_VERB})"
 _NOT_A_COMMAND = any_of("""
     \\w+(?:ed|ing|en|ly), an?, the, had, saw, knew, got, ran, did, was, thought, heard, seems?, fails?, works?, like,
     love, feel, believe, recall, quite, happy, glad, here, there, good, great, nice, fun, ready, \\w+[^s\\W]s
@@ -65,16 +65,31 @@ _CHINESE_VERB = any_of("""
     执行, 调用, 引入, 安装, 打印, 输出, 检查, 测试, 注释, 格式化, 硬编码, 保持, 叫我, 问我, 推荐
 """)
 
+# _ORDER is long and slow to compile, so the openings that lead to it share one copy.
+_BEFORE_ORDER = "|".join(
+    (
+        rf"(?:{_ALWAYS}|never(?: ever)?|(?:don'?t|do not) ever) ",
+        rf"{_FROM_NOW_ON}[,:]? (?:please |(?:i want|i'd like) you to |you (?:will |should )?|we(?:'ll| will)? |let's )?"
+        rf"(?:{_ALWAYS} |{_DO_NOT} )?",
+        r"(?:you (?:should|must)|i (?:want|need) you to|i'd like you to) (?:always|never) ",
+        rf"i'd rather you (?:{_DO_NOT} )?",
+    )
+)
+_BEFORE_TECHNICAL_ORDER = "|".join(
+    (
+        rf"{_DO_NOT} ",
+        rf"(?:we|you) (?:{_OBLIGED}(?<!should)|only) ",
+        rf"{any_of('whenever, every time')} [^,]+, (?:please )?",
+        r"i (?:always|never) ",
+    )
+)
+
 # These openings are enough.
 _RULE = either(
+    rf"(?:{_BEFORE_ORDER}){_ORDER}",
     rf"{_DO_NOT} (?!{_DRAFTING_VERB}){_ORDER} \S",
-    rf"(?:{_ALWAYS}|never(?: ever)?|(?:don'?t|do not) ever) {_ORDER}",
-    rf"{_FROM_NOW_ON}[,:]? (?:please |(?:i want|i'd like) you to |you (?:will |should )?|we(?:'ll| will)? |let's )?"
-    rf"(?:{_ALWAYS} |{_DO_NOT} )?{_ORDER}",
-    rf"{_ORDER} .*{any_of('from now on, going forward, by default, at all times')}",
-    rf"(?:you (?:should|must)|i (?:want|need) you to|i'd like you to) (?:always|never) {_ORDER}",
-    rf"{_ORDER} .*, always\W*$",
-    rf"(?:always|never) (?:say|do an?) (?!never)|i'd rather you (?:{_DO_NOT} )?{_ORDER}",
+    rf"{_ORDER} .*(?:{any_of('from now on, going forward, by default, at all times')}|, always\W*$)",
+    r"(?:always|never) (?:say|do an?) (?!never)",
     rf"(?:use|prefer) (?:\S+ ){{1,5}}{_RATHER_THAN} \S",
     r"(?:remember|keep in mind|bear in mind)(?: that|:) (?:i|my|we|our)\b",
     r"(?:call me|address me as) (?-i:[A-Z])\w+\W*$",
@@ -89,14 +104,12 @@ _RULE = either(
 )
 # These are as common in everyday talk, so they count only in a clause about work.
 _RULE_IF_TECHNICAL = either(
-    rf"{_DO_NOT} {_ORDER}",
+    rf"(?:{_BEFORE_TECHNICAL_ORDER}){_ORDER}",
     rf"(?:always|{_DO_NOT}) (?!{_NOT_A_COMMAND})\w",
-    rf"(?:we|you) (?:{_OBLIGED}(?<!should)|only) {_ORDER}",
     rf"we {_DO_NOT} (?:use|mock|{_ORDER}.* {any_of('here, in this, ever')})",
     rf"(?:remember|don'?t forget) to {_ORDER}.* {_EACH_TIME}",
     rf"{_ORDER}.* {any_of('whenever, every time, (?:before|after) (?:every|each)')}",
-    rf"{any_of('whenever, every time')} [^,]+, (?:please )?{_ORDER}",
-    rf"we (?:use|prefer|deploy|release) |i (?:always|never) {_ORDER}",
+    r"we (?:use|prefer|deploy|release) ",
     rf"(?:all|every|each) (?:\S+ ){{1,4}}{any_of('must, should, needs? to, has to, have to')}",
     rf"(?:\S+ ){{1,4}}(?:must|should) {any_of('always, never')}",
     r"(?:avoid|stop \w+ing|only use|use only|prefer|no more|stick (?:to|with)) ",

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import msgspec
 
 from knarr import dates, secrets
+from knarr.conversations import Message
 from knarr.engine import Engine
 from knarr.errors import Unavailable
 from knarr.index.scope import Condition, label, one_of
@@ -20,7 +21,6 @@ from knarr.memory.policy import Policy
 from knarr.memory.types import MemoryType
 from knarr.models import ledger
 from knarr.models.chat import Chat
-from knarr.results import Message
 from knarr.search import cues, ranking
 from knarr.search.searcher import opened
 from knarr.store import Identity

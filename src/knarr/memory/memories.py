@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from knarr import checks, secrets
+from knarr.conversations import Message
+from knarr.engine import Engine
 from knarr.errors import Invalid
 from knarr.memory import reconciling, rules
 from knarr.memory.candidates import Candidate
@@ -14,22 +16,24 @@ from knarr.memory.keys import key_of
 from knarr.memory.policy import types_of
 from knarr.memory.results import Memory, MemoryChange
 from knarr.memory.shelf import Shelf, folder
-from knarr.results import Listing, Message, Written
-from knarr.store import Identity, Store, Transaction, nodes
+from knarr.results import Listing, Written
+from knarr.store import Identity, Transaction, nodes
 from knarr.store.nodes import Node
 from knarr.tree import reading
-from knarr.tree.memory_files import MemoryFile, fingerprint
+from knarr.tree.memory_files import BULLET, MemoryFile, fingerprint
 from knarr.uri import Uri, check_name, home
 
 MAX_MEMORY_CHARACTERS = 2**20
 _LONGEST_STATEMENT = 1000
 
 
-def remember(store: Store, who: Identity, text: str, peer: str | None, type: str | None) -> Written:
+def remember(engine: Engine, who: Identity, text: str, peer: str | None, type: str | None) -> Written:
     text = secrets.mask(checks.text("The memory", text, longest=MAX_MEMORY_CHARACTERS).strip())
     peer = "" if peer is None else check_name("The peer", peer)
     candidate = _understood(text)
-    with store.change(who, "remember", folder(who, peer)) as tx:
+    with engine.store.change(who, "remember", folder(who, peer)) as tx:
+        if engine.chat:
+            candidate = _with_known_key(tx, peer, candidate)
         shelf, types = Shelf(tx), types_of(tx)
         declared = types[checks.choice("type", candidate.type if type is None else type, types)]
         fact = reconciling.fact_of(candidate, datetime.now(UTC), ())
@@ -80,6 +84,14 @@ def _understood(text: str) -> Candidate:
             if not candidate.updates and key_of(candidate.text) == key:
                 return replace(candidate, text=text, evidence=())
     return Candidate("preferences" if any(instructions_in(text[:_LONGEST_STATEMENT])) else "entities", key, text, ())
+
+
+def _with_known_key(tx: Transaction, peer: str, candidate: Candidate) -> Candidate:
+    """A model names keys in its own way, so the rules read its latest memories to find the one on the same matter."""
+    for _, key, text in tx.rows("memory.latest", peer=peer, said=tx.now, limit=reconciling.WITHIN_REACH):
+        if key == candidate.key or _understood(text.removeprefix(BULLET)).key == candidate.key:
+            return replace(candidate, key=key)
+    return candidate
 
 
 def _newest_first(node: Node) -> tuple[float, str]:

@@ -6,13 +6,13 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from knarr.conversations import Message
 from knarr.memory import echoes
 from knarr.memory.candidates import Candidate, Rejected
 from knarr.memory.keys import key_of
 from knarr.memory.results import MemoryChange
 from knarr.memory.shelf import Held, Shelf
 from knarr.memory.types import MemoryType
-from knarr.results import Message
 from knarr.store.passages import digest
 from knarr.tree.memory_files import Fact, cited, fingerprint
 

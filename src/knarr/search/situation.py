@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 
 from knarr import dates
+from knarr.conversations import Message
 from knarr.index.analysis import vocabulary
 from knarr.index.scope import Condition, one_of
-from knarr.results import Message
 from knarr.search import cues, currency, found, ranking
 from knarr.search.found import Found
 from knarr.search.query import Query

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
-from knarr.conversations import AutoCommit, Commit
+from knarr.conversations import AutoCommit, Commit, Message
 from knarr.errors import Conflict, NotFound
 from knarr.parse import cut_text
-from knarr.results import Message
 from knarr.sessions import archiving, auto_commit, parts
 from knarr.sessions.parts import Draft
 from knarr.sessions.retention import Keep

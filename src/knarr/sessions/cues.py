@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
+from knarr.conversations import Message
 from knarr.memory import speech
 from knarr.memory.patterns import CJK, any_of, either
-from knarr.results import Message
 
 
 class Cue(Enum):

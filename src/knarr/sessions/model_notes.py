@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
+from knarr.conversations import Message
 from knarr.engine import Engine
 from knarr.models import ledger
-from knarr.results import Message
 from knarr.secrets import mask
 from knarr.sessions import parts
 from knarr.sessions.working_memory import WorkingMemory

@@ -10,9 +10,8 @@ from datetime import datetime
 from typing import Any
 
 from knarr import checks
-from knarr.conversations import PART_TYPES, ContextPart, ImagePart, Part, TextPart, ToolPart
+from knarr.conversations import PART_TYPES, ContextPart, ImagePart, Message, Part, TextPart, ToolPart
 from knarr.errors import Invalid
-from knarr.results import Message
 from knarr.secrets import MARKER, mask, mask_field
 from knarr.store import blobs
 from knarr.store.blobs import Blob

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from knarr.conversations import ToolPart
-from knarr.results import Message
+from knarr.conversations import Message, ToolPart
 from knarr.sessions.parts import tokens_in
 
 # A call that is further back than this and has no result is taken to have been abandoned.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from knarr.conversations import Message
 from knarr.memory.instructions import instructions_in
 from knarr.memory.keys import key_of
 from knarr.memory.patterns import CJK, any_of, either
-from knarr.results import Message
 from knarr.sessions import cues
 from knarr.sessions.cues import Cue
 

@@ -5,11 +5,10 @@ from dataclasses import asdict
 from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from knarr.results import Message
 from knarr.store.transaction import Transaction
 
 if TYPE_CHECKING:
-    from knarr.conversations import Part
+    from knarr.conversations import Message
 
 
 class SessionRow(NamedTuple):
@@ -51,16 +50,16 @@ def latest_consolidated(tx: Transaction, session: int, *, before: int) -> Archiv
     return Archive._make(row) if row else None
 
 
-def by_id(tx: Transaction, session: int, id: str) -> Message | None:
+def by_id(tx: Transaction, session: int, id: str) -> "Message | None":
     row = tx.row("sessions.message_by_id", session=session, id=id)
     return _message(row) if row else None
 
 
-def between(tx: Transaction, session: int, first: int, last: int) -> list[Message]:
+def between(tx: Transaction, session: int, first: int, last: int) -> "list[Message]":
     return [_message(row) for row in tx.rows("sessions.messages", session=session, first=first, last=last)]
 
 
-def append(tx: Transaction, session: int, message: Message, tokens: int) -> None:
+def append(tx: Transaction, session: int, message: "Message", tokens: int) -> None:
     offset = message.at.utcoffset() or timedelta()
     tx.run(
         "sessions.insert_message",
@@ -92,12 +91,9 @@ def local_time(at: float, utc_offset: int) -> datetime:
     return datetime.fromtimestamp(at, timezone(timedelta(seconds=utc_offset)))
 
 
-def _message(row: Any) -> Message:
+def _message(row: Any) -> "Message":
+    from knarr.conversations import PART_TYPES, Message
+
     id, role, text, at, utc_offset, speaker, number, stored = row
-    return Message(id, role, text, local_time(at, utc_offset), speaker, number, _parts(stored) if stored else ())
-
-
-def _parts(stored: str) -> "tuple[Part, ...]":
-    from knarr.conversations import PART_TYPES
-
-    return tuple(PART_TYPES[part["type"]](**part) for part in json.loads(stored))
+    parts = tuple(PART_TYPES[part["type"]](**part) for part in json.loads(stored)) if stored else ()
+    return Message(id, role, text, local_time(at, utc_offset), speaker, number, parts)
