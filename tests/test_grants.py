@@ -106,7 +106,7 @@ def test_levels_and_groups_apply_at_once(people, tmp_path):
         lambda: bob.watch(folder, f"{VAULT}/more"),
         lambda: bob.trigger_watch(f"{VAULT}/more"),
         lambda: bob.mv(SECRET, f"{VAULT}/moved.md"),
-        lambda: bob.rm(f"{VAULT}/moved.md"),
+        lambda: bob.rm(f"{VAULT}/deep", recursive=True),
     ]
     managing = [lambda: bob.acl(VAULT), lambda: bob.grant(VAULT, "user:cy", "read"), lambda: bob.mv(TEAM, f"{TEAM}2")]
     for level, refused, allowed in [

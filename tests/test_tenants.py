@@ -7,6 +7,7 @@ import pytest
 from helpers import RESOURCES, uris
 
 import knarr
+from knarr.errors import Unauthenticated
 from knarr.store import Identity
 from knarr.tenants import keys
 
@@ -20,8 +21,8 @@ def rows(store):
         return {table: raw.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
 
 
-def index_bytes(store):
-    return b"".join(path.read_bytes() for path in (store / "index").rglob("*") if path.is_file())
+def index_builds(store):
+    return {path.parent for path in store.glob("index/*/*/words")}
 
 
 def test_a_key_is_stored_hashed_and_ends_at_once_for_every_open_store(open_store, store):
@@ -37,7 +38,7 @@ def test_a_key_is_stored_hashed_and_ends_at_once_for_every_open_store(open_store
     operator.remove_user("ada", account="acme")
     assert keys.are_required(worker)
     for key in (old, new, "", "\ud800"):
-        with pytest.raises(knarr.Unauthenticated):
+        with pytest.raises(Unauthenticated):
             keys.identify(worker, key)
 
 
@@ -91,11 +92,11 @@ def test_deleting_a_user_leaves_only_what_they_shared(open_store, store, embedde
     bob.wait()
     before = rows(store)
     fill(ada)
-    assert b"puffin" in index_bytes(store)
+    [with_her_words] = index_builds(store)
 
     bob.remove_user("ada")
     after = rows(store)
-    assert "puffin" not in repr(after) and "user/ada" not in repr(after) and b"puffin" not in index_bytes(store)
+    assert "puffin" not in repr(after) and "user/ada" not in repr(after) and not with_her_words.exists()
     assert (after["blobs"], after["vectors"]) == (before["blobs"], before["vectors"])
     assert uris(bob.find("herring")) == [f"{RESOURCES}/shared.md"] and bob.history(RESOURCES)
     assert f"{RESOURCES}/shared.md" in uris(ada.find("herring puffin")) and not ada.grep("puffin")
@@ -111,7 +112,7 @@ def test_deleting_an_account_leaves_nothing_of_it(open_store, store, embedder):
     fill(ada)
 
     operator.remove_account("acme")
-    assert "acme" not in repr(rows(store)) and b"puffin" not in index_bytes(store)
+    assert "acme" not in repr(rows(store)) and not index_builds(store)
     again = knarr.Database(ada._engine, Identity("acme", "ada"))
     assert not again.find("puffin")
     with pytest.raises(knarr.NotFound):
