@@ -60,14 +60,14 @@ def add_upload(
     to: str | None,
     **add_options: Unpack[AddOptions],
 ) -> Added:
-    """As `db.add`. Uploads of one name to one place are one source, so the second syncs."""
+    """As `db.add`. One user's uploads of one name to one place are one source, so the second syncs."""
     from knarr.ingest import adding
 
     if add_options.get("ref") or add_options.get("crawl"):
         raise Invalid("ref and crawl are for URLs, not for an upload.")
     with _copied(engine, who, temp_file_id, source_name) as (path, left_out):
         location, asked, manner = _understood(path, add_options | {"remote_caller": False})
-        added = adding.add(engine, who, location, to, asked, manner, origin=f"The upload {path.name}")
+        added = adding.add(engine, who, location, to, asked, manner, origin=f"{who.user}'s upload {path.name}")
     return replace(added, skipped=(*left_out, *added.skipped))
 
 
