@@ -38,6 +38,12 @@ def only(text: str, speaker: str | None = None) -> Candidate:
         ("我对花生过敏。", "profile", True),
         ("我们每周二发布。", "entities", False),
         ("回答简短一点", "preferences", True),
+        ("if I paste a stack trace, give me the cause first", "preferences", True),
+        ("when a test is flaky quarantine it", "preferences", False),
+        ("timezone: CET", "profile", True),
+        ("two kids, 6 and 9", "profile", True),
+        ("如果改到计费逻辑，要先找老周评审", "preferences", False),
+        ("我坐地铁通勤", "profile", True),
     ],
 )
 def test_a_lasting_statement_is_kept_in_the_users_words(text: str, type: str, is_general: bool) -> None:
@@ -57,6 +63,12 @@ def test_a_lasting_statement_is_kept_in_the_users_words(text: str, type: str, is
         "```\nThe build uses Ninja.\n```",
         "<knarr-context>The build uses Ninja.</knarr-context>thanks",
         "构建又失败了",
+        "if the tests pass, merge it",
+        "If we move, staging is in region west.",
+        "when I click save nothing happens",
+        "I cleaned them last Saturday.",
+        "如果跑两次就会崩",
+        "我拿不定主意",
     ],
 )
 def test_passing_talk_is_refused(text: str) -> None:
@@ -66,6 +78,11 @@ def test_passing_talk_is_refused(text: str) -> None:
 @pytest.mark.parametrize("role", ["assistant", "system", "tool"])
 def test_only_the_user_is_heard(role: str) -> None:
     assert found("The build uses Ninja.", role) == []
+
+
+def test_an_announcement_vouches_for_an_unknown_subject() -> None:
+    assert found("the kiln fires at dawn") == []
+    assert only("fyi the kiln fires at dawn").text == "the kiln fires at dawn"
 
 
 def test_a_fact_is_parted_from_the_question_beside_it() -> None:
@@ -82,6 +99,10 @@ def test_a_fact_is_parted_from_the_question_beside_it() -> None:
         ("Use port 8080", "Use port 9090"),
         ("The server listens on port 8080", "The server's port is 9090"),
         ("The build uses Ninja.", "The build no longer uses Ninja."),
+        ("The build uses Ninja.", "The build now uses Make."),
+        ("The build uses Ninja.", "We switched the build to Make on Monday."),
+        ("The API uses Flask.", "We switched the API from Flask to Django."),
+        ("构建用 Ninja", "构建上周改用 Make 了"),
         ("Our releases go out on Tuesdays.", "Releases go out on Thursdays now."),
         ("I live in Oslo.", "I moved to Bergen."),
         ("My manager is Priya.", "My manager is Tom now."),
@@ -143,6 +164,8 @@ def test_wordings_of_a_list_share_a_key() -> None:
         ("We launched the shop two weeks ago.", date(2026, 2, 18)),
         ("I'm flying to Rome on April 16.", date(2026, 4, 16)),
         ("I'm flying to Rome on March 20.", date(2026, 3, 20)),
+        ("I booked a flight for April 16 yesterday.", date(2026, 3, 3)),
+        ("dentist on march 12", date(2026, 3, 12)),
         ("My exam is on Friday.", date(2026, 3, 6)),
         ("我昨天领养了一只猫。", date(2026, 3, 3)),
     ],
@@ -158,6 +181,6 @@ def test_any_words_give_only_what_was_said(words: list[str]) -> None:
     assert all(candidate.key and candidate.text in text for candidate in found(text))
 
 
-@pytest.mark.parametrize("unit", ["a, ", "I am ", "ok ", "我们", "Keel, ", "I use vim. ", "，"])
+@pytest.mark.parametrize("unit", ["a, ", "I am ", "ok ", "我们", "Keel, ", "if a ", "如果", "I use vim. ", "，"])
 def test_a_huge_message_is_read(unit: str) -> None:
     assert found("I live in Oslo.\n" + unit * 50_000)[0].text == "I live in Oslo."

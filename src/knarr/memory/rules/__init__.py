@@ -6,7 +6,9 @@ language then judge it by its mood, subject, tense and object.
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
+from itertools import islice
 from types import ModuleType
 
 from knarr.memory import speech
@@ -24,8 +26,14 @@ _PASTED_MESSAGE = 1500
 
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _FIRST_PERSON = either(any_of("i, me, my, we, our"), "[我咱]")
+_ANNOUNCING = either(
+    any_of("fyi, psa, heads[ -]up, for (?:the record|context|(?:future )?reference), so you know, keep in mind"),
+    r"^(?:\w+ )?(?:correction|note|reminder|decision|remember)(?:[:,]| that)|^(?:btw|it turns out)\b",
+    r"^(?:[更纠]正|记住|记一下|备注|补充|顺便[说提]|提醒一下|说一下)",
+)
 _MAKE_BELIEVE = either(
-    any_of("act as, pretend, role-?play, play a game, imagine, suppose, hypothetically, let's say"), "扮演|假设|假装"
+    any_of("act as, pretend, role-?play, play a game, imagine, suppose, in character, hypothetically, let's say"),
+    "扮演|假设|假装",
 )
 
 
@@ -54,11 +62,15 @@ def _readings(message: Message) -> Iterator[tuple[str, Reading]]:
 def _read_sentence(sentence: str, setting: Setting) -> Iterator[tuple[str, Reading]]:
     visible = speech.unquoted(sentence)
     language = _language(visible)
-    for start, end in _clauses(language.BREAKS, visible):
+    if _ANNOUNCING.search(visible):
+        setting = replace(setting, is_announced=True)
+    for start, end in _clauses(language, visible):
         if language.UNREAL.search(visible, start, end):
             return
-        later = [gap.end() for gap in language.OPENINGS.finditer(visible, start, end)]
-        for position in [start, *later[:_MOST_OPENINGS]]:
+        # What follows a condition holds only with it.
+        condition = language.CONDITION.search(visible, start, end)
+        gaps = language.OPENINGS.finditer(visible, start, condition.end() if condition else end)
+        for position in [start, *(gap.end() for gap in islice(gaps, _MOST_OPENINGS))]:
             opening = language.FILLERS.match(visible, position, end).end()
             text = sentence[opening:end].strip(" ,，")
             if 0 < len(text) <= _LONGEST_CLAUSE and (reading := language.read(text, setting)):
@@ -71,9 +83,10 @@ def _language(sentence: str) -> ModuleType:
     return import_module(f"{__name__}.{'chinese' if _CHINESE.search(sentence) else 'english'}")
 
 
-def _clauses(breaks: re.Pattern[str], sentence: str) -> Iterator[tuple[int, int]]:
-    start = 0
-    for gap in breaks.finditer(sentence):
+def _clauses(language: ModuleType, sentence: str) -> Iterator[tuple[int, int]]:
+    start = language.FILLERS.match(sentence).end()
+    unfinished = language.UNFINISHED.match(sentence, start)
+    for gap in language.BREAKS.finditer(sentence, unfinished.end() + 1 if unfinished else start):
         yield start, gap.start()
         start = gap.end()
     yield start, len(sentence)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from knarr import dates
 from knarr.memory import speech
 from knarr.memory.patterns import any_of, either
-from knarr.memory.rules import cues, events, facts, grammar, orders, slots
+from knarr.memory.rules import cues, events, facts, fragments, grammar, orders, slots
 from knarr.memory.rules import vocabulary as v
 from knarr.memory.rules.grammar import Clause
 from knarr.memory.rules.reading import Reading, Setting, Slot
@@ -16,7 +16,9 @@ _FILLER = any_of("""
     for (?:context|reference|background), heads[ -]up, (?:please )?note(?: that|(?=:)), personally, to be clear,
     (?:please )?(?:remember|keep in mind|bear in mind|don't forget)(?: that|(?=[:,])|(?= (?:i|my|we|our|the)\\b)),
     (?:\\w+ )?(?:correction|update|reminder|decision|rule|news|convention|policy|context)(?=[:,]), in general,
-    (?:it )?turns out(?: that)?, in fact, wow
+    (?:it )?turns out(?: that)?, in fact, wow, scratch that, i meant?(?=,), ps, psa, fwiw, side note, just fyi, lol, um,
+    (?:like|as) i (?:said|mentioned|told you)(?: before| earlier)?, i (?:already )?told you(?: that)?, my bad, oops,
+    (?:my |our |the )?(?:doctor|doc|gp|vet|physio|legal|compliance) (?:said|says|told \\w+)(?: that)?
 """)
 _ASKING = any_of("""
     (?:can|could|would|will|do|did|have) you, (?:can|should|could|do) (?:i|we), what, how, why, any \\w+, is there,
@@ -33,13 +35,17 @@ OPENINGS = either(
     rf"(?:, | (?=and |but ))(?!and i are)(?=(?:and |but )?{_FRESH_START})",
     r"(?::| --?) |[—–] ?",
 )
+CONDITION = cues.CONDITION
+# Up to its first comma, a condition is not yet a clause.
+UNFINISHED = either(r"(?:if|when|whenever) [^,;]*(?=,)")
 UNREAL = either(
     any_of("""
         what if, supposing, assuming, maybe, perhaps, might, probably, i wish, kidding, not sure, apparently,
-        (?<!as )if (?!you\\b|i (?:ask|say)\\b)\\w+, said, says, thinks, told, tells, wrote, claims?, according to,
-        i (?:think|guess|heard|read that|wonder), in (?:my|the|this) (?:story|novel|scenario)
+        if (?:i|we) (?:were|had), (?<!\\bi )said, says, thinks,
+        told, tells, (?<!\\bi )(?<!we )wrote, claims?, according to,
+        i (?:think|guess|heard|read that|wonder), (?:in|to) (?:my|the|this) (?:story|novel|scenario)
     """),
-    r"^(?:say|assume) ",
+    r"^(?:say|assume) (?!i know)|^for (?:example|instance)",
 )
 
 _QUESTION_OR_TEMPLATE = either(r"\?[!\W]{0,3}$", r" \[\w+ \w+\]")
@@ -53,18 +59,22 @@ _FOR_NOW = either(
 _HEAD_END = either(r", (?:and|but|so|which|it|they|that)\b| (?:because|and it|and i|but|which|so i)\b| [-—–] ")
 _ANOTHER_AND_I = either(r"(?:my )?\w+ and i\b")
 _FRONTED = either(
-    r"(?:in|on|at|for|since|as of|last|next|this|every|back|when(?:ever)?|before|after|if you|if i) [^,]{2,60}, ",
+    r"(?:in|on|at|for|since|as of|last|next|this|every|back|when(?:ever)?|before|after) [^,]{2,60}, ",
+    r"(?:from|as of|starting) today,? ",
     r"(?:yesterday|today|tomorrow|recently|usually|normally|currently|now|these days|last \w+|next \w+),? ",
     r"(?:\w+ ){1,4}ago,? ",
     r"(?:in|on|for|at|after|since) (?:\S+ ){1,3}(?=(?:we|i) )",
 )
-_TIME_ONLY = either(any_of("now, currently, these days, recently, usually, normally, as of"))
+_TIME_ONLY = either(
+    any_of("now, currently, these days, recently, usually, normally, as of, from today, starting today")
+)
 _HERE = either(r"\b(?:this|our) (?:repo|project)")
 _NAME = r"(?P<name>(?-i:[A-Z])\w+)"
+_ANY_NAME = r"(?P<name>(?-i:[A-Z])\w+|(?!back|later|crazy|tomorrow|maybe|now|lazy)\w+(?=(?: please)?\W*$))"
 _NAMING = either(
     rf"(?:your name (?:is|will be)|(?:i'll|i will|i'm going to|let's) (?:call|name) you|you(?:'re| are) called) {_NAME}"
 )
-_CALL_ME = either(rf"(?:you can |just |please )?(?:call me|address me as|everyone calls me) {_NAME}")
+_CALL_ME = either(rf"(?:you can |just |please )?(?:call me|address me as|everyone calls me) {_ANY_NAME}")
 _CHARACTER = either(r"your (?:tone|personality|manner|style|voice) (?:should|must|is to) ")
 
 
@@ -82,18 +92,21 @@ def read(text: str, setting: Setting) -> Reading | None:
     words = grammar.words_of(text[len(fronted) : len(head)])
     if not words or _FOR_NOW.search(head):
         return None
-    if grammar.is_past(words[0]) and words[0] not in v.COMMANDS and setting.is_short and text[0].isupper():
-        words = ("i", *words)  # As in a diary: "Moved house last week."
-    clause = grammar.parse(words)
-    if clause and (reading := _event(text, head, clause, setting) or _fact(text, head, clause, setting)):
+    clause = grammar.parse(fragments.completed(head[len(fronted) :], words) if setting.is_short else words)
+    is_real = not cues.CONDITION.search(head)
+    if clause and is_real and (reading := _event(text, head, clause, setting) or _fact(text, head, clause, setting)):
         if fronted and not reading.happened and not _TIME_ONLY.match(fronted):
             # "In tests, we use port 8080" says nothing of the port elsewhere.
             return replace(reading, slot=replace(reading.slot, topic=fronted + reading.slot.topic))
         return reading
     if reading := orders.read(text, head, words, clause, setting):
         return reading
+    if not is_real or not setting.is_short:
+        return None
+    if clause is None and (day := events.day_noted(head, words, setting)):
+        return Reading("events", Slot(f"{day} {text}"), is_general=not cues.is_about_work(words), happened=day)
     is_label = ":" in text and words[0] not in v.COMMANDS and (clause is None or clause.rest[:1] == ("by",))
-    if is_label and setting.is_short and cues.is_about_work(words) and (listed := slots.of_list(text)):
+    if is_label and cues.is_about_work(words) and (listed := slots.of_list(text)):
         return Reading("entities", listed)
     return None
 

@@ -12,6 +12,9 @@ Words = tuple[str, ...]
 
 _LONGEST_SUBJECT = 7
 _NOT_VERBS = ("staging", "beijing", "spring", "nothing", "something", "everything", "billing", "during")
+_BEFORE_OBJECT = v.DETERMINERS | v.PREPOSITIONS | {"off"}
+_NO_SUBJECT = v.AUXILIARIES | v.JOINING_WORDS | v.PREPOSITIONS | {"please"}
+_LINKS = v.PREPOSITIONS | v.DETERMINERS | {"and", "or", "but", "off", "out", "up", "not", "like", "than", "now"}
 _WORD = re.compile(r"`[^`]+`|[^\s,;\"“”()]+")
 _CONTRACTIONS = [
     (re.compile(short), long)
@@ -25,6 +28,11 @@ _CONTRACTIONS = [
         (r"'ll\b", " will"),
         (r"'d\b", " would"),
         (r"\b(it|that|there|he|she|what|here|name|everything)'s\b", r"\1 is"),
+        (r"(?<!let)'s(?= got\b| been\b)", " has"),
+        (r"(?<!let)'s(?= (?:an?|the|our|my|in|on|at|not|always|allergic|called|due)\b)", " is"),
+        (r"\bive\b", "i have"),
+        (r"\bended up (?:picking|choosing|going with|using)\b", "chose"),
+        (r"\b(?:gave|given) up(?= (?!on)\w)", "quit"),
         (r"\blet'?s\b", "let us"),
         (r"\bno longer\b", "not"),
         (r"\b(?:look|take)(s?) (?:after|care of)\b", r"maintain\1"),
@@ -71,7 +79,7 @@ def parse(words: Words) -> Clause | None:
         word = words[at]
         if _is_adverb(word) and (chain or at < len(words) - 1):
             adverbs.append(word)
-        elif not chain or _continues(chain[-1], word):
+        elif not chain or (_continues(chain[-1], word) and not (chain[1:] and chain[-1] == "do")):
             chain.append(word)
         else:
             break
@@ -90,7 +98,7 @@ def _is_adverb(word: str) -> bool:
 
 
 def _verb_position(words: Words) -> int | None:
-    if len(words) < 2 or words[0] in v.AUXILIARIES | v.JOINING_WORDS | v.PREPOSITIONS:
+    if len(words) < 2 or words[0] in _NO_SUBJECT:
         return None
     if words[0] in v.ADVERBS and words[1] in v.COMMANDS | v.LASTING_VERBS | v.ADVERBS:
         return None
@@ -128,12 +136,16 @@ def _could_be_verb(words: Words, at: int) -> bool:
     is_known = verb in v.LASTING_VERBS or verb in v.PASSING_VERBS
     if verb == word:
         is_plural = v.plain(before) != before or before in ("prs", "apis", "urls", "people", "data", "children")
+        # After a plural, whatever takes an object is a verb: "Invoices round to the cent."
+        takes_object = bool(after) and after[0] in _BEFORE_OBJECT and word not in _LINKS
+        if is_plural and takes_object and not word.endswith("ing"):
+            return True
         return is_known and (is_plural or before in v.ADVERBS or "and" in words[:at])
     if not after or (verb in v.WORK_NOUNS and after[0] in v.LASTING_VERBS):
         return False  # "The unit tests run..."
     if is_known or after[0] in v.AUXILIARIES or v.plain(after[0]) in v.LASTING_VERBS | v.PASSING_VERBS:
         return is_known
-    return verb not in v.WORK_NOUNS and after[0] != "of"
+    return after[0] in v.ARTICLES or (verb not in v.WORK_NOUNS and after[0] != "of")
 
 
 def _continues(helper: str, word: str) -> bool:
@@ -150,6 +162,6 @@ def _tense(chain: list[str]) -> Tense:
         return "future" if first in ("will", "shall") else "modal"
     if first in ("have", "has") and len(chain) > 1:
         return "perfect"
-    if first in ("was", "were") or (is_past(first) and first not in ("read", "put", "set")):
+    if first in ("was", "were") or (is_past(first) and first not in ("read", "put", "set", "split")):
         return "past"
     return "progressive" if first in v.BE and len(chain) > 1 else "present"

@@ -13,6 +13,8 @@ class Setting:
     today: date
     # In a few lines, statements are the user's own. In a long message, they are mostly material for the job in hand.
     is_short: bool
+    # After "fyi" or "correction:", a statement is about the user's surroundings, whatever its subject.
+    is_announced: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,10 @@ def day_named(clause: str, today: date, *, is_ahead: bool) -> date | None:
     found = dates.periods(clause, today)
     if not found:
         return None
-    period = found[0]
+    # "I booked a flight for April 16 yesterday" happened yesterday. With no other date, it tells of the flight.
+    own = [period for period in found if not clause.endswith(" for ", 0, period.start)]
+    period = (own or found)[0]
+    is_ahead = is_ahead or (not own and period.first == period.last and clause[period.start : period.end][-1].isdigit())
     words = clause[period.start : period.end].lower()
     if words.endswith(("ago", "back", "前")):
         return None if is_ahead else period.first + (period.last - period.first) / 2

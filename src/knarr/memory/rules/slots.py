@@ -25,6 +25,13 @@ _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?")
 _SCHEDULING = frozenset(("on", "every", "each", "out", "to"))
 _PLACING = ("be", "live", "run", "sit", "moved", "relocated", "migrated", "reside")
 _PLACED = ("hosted", "located", "deployed", "based", "moved")
+_GIVEN_UP = either(any_of("no longer, any ?more"))
+_SWITCHED = "(?:switched|moved|migrated|changed)"
+_USES = [
+    re.compile(r"(?P<user>.+) use (?P<tool>\S+)(?: instead(?: of (?P<former>\S+))?)?"),
+    re.compile(rf"(?:we|i) {_SWITCHED} (?!from )(?P<user>.+?)(?: from (?P<former>\S+))? to (?P<tool>\S+)"),
+    re.compile(rf"(?P<user>.+) {_SWITCHED}(?: from (?P<former>\S+))? to (?P<tool>\S+)"),
+]
 _OWN_FACTS = [
     (
         "home",
@@ -51,6 +58,8 @@ def of_statement(text: str, clause: Clause) -> Slot:
     if (rejected := next((at for at, word in enumerate(rest) if word in ("not", "instead")), 0)) > 0:
         rest = rest[:rejected]
     rest = tuple(word for word in rest if word not in ("now", "anymore", "actually", "currently", "too"))
+    if slot := _tool(text, clause):
+        return slot
     if not clause.is_negative and (slot := _single_valued(text, clause, rest) or of_list(text)):
         return slot
     if not clause.is_negative and clause.verb in ("like", "love", "enjoy", "hate", "dislike"):
@@ -70,6 +79,25 @@ def of_list(text: str) -> Slot | None:
         return None
     items = tuple(item.strip("`.") for item in _BETWEEN_ITEMS.split(listed[0]))
     return Slot(f"{_normal(sorted(named))} list", "", items)
+
+
+def of_tool(user: str, tool: str, *, is_given_up: bool) -> Slot | None:
+    """Something can use many tools, so one replaces another only when they are rivals for the same job."""
+    if tool not in v.JOB_OF_TOOL or user in ("i", "我"):
+        return None
+    topic = f"{v.JOB_OF_TOOL[tool]} of {user}"
+    # "No longer Ninja" must end a memory of Ninja, and leave one of its successor alone.
+    return Slot(topic, f"no {tool}", updates=(user, tool)) if is_given_up else Slot(topic, tool)
+
+
+def _tool(text: str, clause: Clause) -> Slot | None:
+    said = _normal(word for word in (*clause.subject, clause.verb, *clause.rest) if word != "over")
+    used = next(filter(None, (pattern.fullmatch(said) for pattern in _USES)), None)
+    if not used or "also" in clause.adverbs or (clause.is_negative and not _GIVEN_UP.search(text)):
+        return None
+    if slot := of_tool(used["user"], used["tool"], is_given_up=clause.is_negative):
+        return slot
+    return Slot(f"{used['user']} use {used['former']}", used["tool"]) if used["former"] else None
 
 
 def _single_valued(text: str, clause: Clause, rest: Words) -> Slot | None:

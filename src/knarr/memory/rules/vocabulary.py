@@ -21,6 +21,7 @@ ADVERBS = _set("""
     always never not usually normally generally typically mostly mainly often also only just really actually still now
     currently already recently finally all both even ever definitely absolutely strongly much rarely seldom very quite
     pretty so officially originally primarily exclusively totally completely personally regularly kinda severely
+    fully
 """)
 NEGATIONS = _set("not never no cannot")
 NUMBERS = _set("one two three four five six seven eight nine ten eleven twelve")
@@ -38,11 +39,13 @@ LASTING_VERBS = _set("""
 COMMANDS = _set("""
     identify analyze analyse outline discuss define plan design develop prepare expand elaborate gain add fix make write
     create show tell give explain help find list check run try open update remove delete change rename move let please
+    highlight
     look see send put set use keep avoid answer reply respond generate describe summarize summarise translate rewrite
     refactor implement install read print continue go stop start take get do provide suggest recommend compare convert
     draft revert undo push commit merge deploy build test review format include imagine assume consider remind book call
     ask be speak talk indent name sort wrap prefix pin skip stick leave thank thanks point flag mention ensure calculate
-    bump cite sign spell follow treat prefer default address limit log store squash rebase quote
+    bump say warn split attach notify ping tag double-check stay cite sign
+    spell follow treat prefer default address limit log store squash rebase quote
 """)
 # Verbs about this conversation or about the speaker's mind at this moment.
 PASSING_VERBS = _set("""
@@ -68,6 +71,7 @@ UNEVENTFUL = _set("""
     woke seemed looked liked pasted typed clicked checked
 """)
 SAME_IN_THE_PAST = _set("set put")
+HABITS = _set("drink smoke drive cook swim cycle run snore gamble freelance rent")
 SCHEDULING = _set("be have start begin end leave fly move expire go launch ship turn join")
 MILESTONES = _set("""
     bought signed launched shipped released started finished attended won went met visited passed completed decided
@@ -83,24 +87,31 @@ PEOPLE_VERBS = _set("""
 """)
 KINDS_OF_TOOL = _set("language library framework tool database protocol format system")
 CONVENTION_VERBS = _set("keep name prefix wrap sort put format write pin limit store sign squash")
-ABILITIES = _set("eat drink drive swim have digest speak")
+# After "can't", these report being stuck, and other verbs a limit that lasts.
+ATTEMPTS = _set("""
+    wait decide choose reproduce connect log login access open reach tell run install build start fix load sign be
+    compile import push pull merge ssh come go sleep focus resist help pick locate parse
+""")
 DECIDING = _set("decided agreed chose chosen settled picked opted standardized standardised voted adopted")
 CHANGING = _set("""
     moved switched migrated renamed replaced changed dropped upgraded relocated retired deprecated joined left hired
-    became took taken stopped banned
+    became took taken stopped banned decommissioned discontinued outsourced
 """)
 LIFE_CHANGING = _set("""
     born grew graduated married engaged divorced adopted moved relocated joined quit retired promoted diagnosed studied
-    majored switched raised founded
+    majored switched raised founded stopped became inherited emigrated
 """)
-KIN = _set("mum mom dad mother father grandma grandpa")
+KIN = _set("mum mom dad mother father grandma grandpa wife husband son daughter hubby")
+HOUSEHOLD = KIN | _set("""
+    kid child children baby twin boy girl sister brother dog cat pet landlord school daycare nanny cleaner mortgage
+""")
 LIKING = _set("like love enjoy hate dislike prefer adore detest loathe favor favour stand")
 
 TRAITS = _set("""
     allergic vegetarian vegan pescatarian pregnant deaf blind colorblind colourblind color colour dyslexic diabetic
     autistic asthmatic celiac coeliac lactose gluten intolerant married single divorced retired engaged widowed based
     called located employed unemployed fluent bilingual responsible from originally gay muslim jewish christian sober
-    terrified scared senior junior head new
+    terrified scared senior junior head new remote self-employed freelance teetotal
 """)
 PASSING_STATES = _set("""
     broken down slow red green stuck wrong failing flaky missing empty ready done fine ok okay good great nice bad awful
@@ -112,7 +123,7 @@ PASSING_STATES = _set("""
     hard difficult easy impossible too full almost laggy sluggish open aware able unable alive here there over up out
     asleep fun funny boring wonderful fantastic excellent crazy insane noisy loud content torn familiar comfortable
     flexible stumped acting same different similar attached corrupted stale outdated blocked pending high low dirty
-    unstable buggy nightmare pain disaster
+    unstable buggy nightmare pain disaster about dying killing
 """)
 TROUBLE = _set("""
     responsibility error exception bug bugs issue problem problems question questions trouble idea ideas feeling
@@ -132,15 +143,27 @@ WORK_NOUNS = _set("""
     engineering onboarding accounting microservice subscription license licence plan warehouse shop store product
     contractor roadmap launch demo wiki runbook password login user account python node java postgres redis docker
     kubernetes git json sql typescript tab space quote comment docstring function class variable type import indentation
-    traffic
+    traffic message
 """)
 # Nouns of which someone or something has one at a time, so that a new value replaces the old.
 ATTRIBUTES = _set("""
     name birthday age timezone zone email address editor shell os port region version timeout limit deadline budget url
-    title role size length width pronoun location hostname ttl retention ide anniversary rent salary
+    title role size length width pronoun location hostname ttl retention ide anniversary rent salary allergy diet
+    job city surname stack
 """)
 # These too, but only when the value is a name: "My manager is vegetarian" replaces nobody.
 POSTS = _set("manager boss owner lead employer")
+# Tools of which one thing uses one at a time.
+JOB_OF_TOOL = {
+    tool: job
+    for job, tools in {
+        "build tool": "make ninja bazel buck gradle maven msbuild",
+        "bundler": "webpack vite parcel",
+        "js package manager": "npm yarn pnpm",
+        "python package manager": "poetry uv pipenv pdm",
+    }.items()
+    for tool in tools.split()
+}
 MEASURES = _set("port region version zone timeout")
 # "I have a..." with one of these introduces the job in hand.
 MATERIAL = _set("list file function table text script array string dataframe code csv dataset example pieces")
