@@ -24,12 +24,20 @@ def attempts(db, folder):
     listing = ["status", "jobs", "retry", "wait", "watches", "spend", "skills", "sessions"]
     listing += ["memories", "memory_policy", "memory_types"]
     by_name = ["skill", "find_skills", "update_skill", "remove_skill"]
+    looking += ["acl", "set_acl"]
+    listing += ["accounts", "users", "groups", "new_root_key"]
+    by_user = ["add_user", "rotate_key", "remove_user", "add_group", "remove_group", "remove_account"]
+    by_pair = ["add_account", "set_role", "add_member", "remove_member"]
     searching = ["grep", "find", "search", "context"]
     return {
         **{name: [lambda n=name, p=place: getattr(db, n)(p) for place in places] for name in looking},
         **{name: [lambda n=name, p=place: getattr(db, n)("locker", under=p) for place in places] for name in searching},
         **{name: [lambda n=name: getattr(db, n)()] for name in listing},
         **{name: [lambda n=name: getattr(db, n)("locker")] for name in by_name},
+        **{name: [lambda n=name: getattr(db, n)("ada")] for name in by_user},
+        **{name: [lambda n=name: getattr(db, n)("ada", "user")] for name in by_pair},
+        "grant": [lambda: db.grant(HOME, "user:*", "read"), lambda: db.grant(RESOURCES, "user:*", "manage")],
+        "revoke": [lambda: db.revoke(HOME, "user:*")],
         "add_skill": [lambda: db.add_skill(folder)],
         "validate_skill": [lambda: db.validate_skill(data=SKILL)],
         "watch": [lambda: db.watch(folder, WATCHED)],
@@ -73,6 +81,7 @@ def test_no_answer_changes_when_another_user_stores_something_private(open_store
     folder, broken = make_folder(tmp_path / "folder", {"a.md": "a"}), ScriptedEmbedder()
     broken.script = lambda texts: [1 / 0 for text in texts if "puffin" in text]
     bob = open_store(embedder=broken, **stranger)
+    bob = knarr.Database(bob._engine, bob._who)  # as a server's caller, since an operator may delete Ada
     before = outcomes(bob, folder)
 
     ada = open_store(embedder=broken, user="ada")

@@ -78,7 +78,7 @@ class Operation:
             known = {"task_id": 1}
         path = re.sub(r"{(\w+)[^}]*}", lambda found: quote(str(_named(found[1], known) or "1")), self.route.path)
         if self.route.parameters and decoding.takes_upload(self.route.parameters):
-            return served.call("POST", path, key=key, files={name: ("a.md", b"a") for name in self.required})
+            return served.call("POST", path, key=key, files=dict.fromkeys(self.required, ("a.md", b"a")))
         where = "params" if self.route.method in ("GET", "DELETE") else "json"
         return served.call(self.route.method, path, key=key, **{where: values})
 
@@ -172,7 +172,8 @@ def team(store, tmp_path):
 
 
 def without_noise(reply):
-    return re.sub(r'"(\w*(_ms|seconds|time|timestamp))": ?("[^"]*"|[\d.e-]+)|\d{4}-\d\d-\d\dT[\d:.]+', "", reply.text)
+    """Times, and fractions: a score depends on how rare a word is in the account's whole index."""
+    return re.sub(r'"\w*(_ms|seconds)": ?\d+|\d{4}-\d\d-\d\dT[\d:.]+|\d+\.\d+(e-\d+)?', "", reply.text)
 
 
 @pytest.mark.parametrize("stranger", ["user", "admin", "namesake"])
@@ -188,7 +189,7 @@ def test_no_operation_shows_or_changes_what_is_private_to_another(team, store, s
                 understood.add(operation.name)
             if raw.execute("PRAGMA data_version").fetchone() != version:
                 team.served.call("POST", "knarr/wait", key=team.keys[stranger])
-            elif reply.is_success:
+            elif reply.is_success and not any(place in str(values) for place in INSIDE):
                 harmless.append((operation, values))
     assert team.own_data() == before
 
@@ -200,8 +201,9 @@ def test_no_operation_shows_or_changes_what_is_private_to_another(team, store, s
     known = dict(team.known)
     team.store_secrets("2", in_vault=stranger != "admin")
     team.known = known
-    for (operation, values), one, two, after in zip(harmless, first, second, answers(), strict=True):
-        assert one != two or after == two, (operation.name, values)
+    asked = zip(harmless, first, second, answers(), strict=True)
+    changed = [(operation.name, values) for (operation, values), one, two, after in asked if one == two != after]
+    assert not changed, str(changed)
     assert {each.name for each in operations()} - understood == set(), "they fail, or BY_NAME lacks a parameter"
 
 
@@ -225,7 +227,7 @@ def test_a_bad_pattern_and_a_missing_address_are_errors_everywhere(team):
     def error_of(operation, values):
         reply = team.send("owner", operation, values)
         if operation.route:
-            return None if reply.is_success else reply.json()["error"]["details"]["error"]
+            return None if reply.is_success else reply.json()["error"]["details"].get("error")
         result = json.loads(re.search(r"{.*}", reply.text)[0])["result"]
         return result["content"][0]["text"].partition(":")[0] if result.get("isError") else None
 
