@@ -171,6 +171,19 @@ def test_long_content_is_uploaded(remote, store, monkeypatch):
     assert len(list(store.glob("uploads/*/*/*"))) == 2
 
 
+def test_results_equal_those_of_the_same_store_opened_locally(served, remote):
+    remote.write(NOTE, "# Plan\n\nA walrus.")
+    remote.session("monday").add("user", "I prefer a walrus.")
+    remote.wait()
+    now = datetime(2030, 1, 1)
+    for ask in (
+        lambda db: (db.tree(), db.stat(NOTE), db.history(NOTE), db.sessions(), db.memory_types(), db.spend()),
+        lambda db: (hits := db.search("walrus", now=now), hits.has_more, hits.notes, hits.trace),
+        lambda db: db.context("walrus", now=now, min_score=0),
+    ):
+        assert ask(remote) == ask(served.db)
+
+
 def test_an_error_keeps_its_details(served, remote):
     with pytest.raises(knarr.NotFound) as near:
         served.db.read(NOTE)

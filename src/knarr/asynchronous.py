@@ -1,6 +1,5 @@
 """The facade for `asyncio`: the same methods, each run on a thread, over a folder or a server."""
 
-import asyncio
 import functools
 from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
@@ -45,7 +44,7 @@ class AsyncDatabase(_Awaiting):
 
     async def close(self) -> None:
         """As `Database.close`. The threads end once nothing refers to this object."""
-        await asyncio.to_thread(self._target.close)
+        await _on_thread(self._target.close)
 
 
 class Opening:
@@ -58,11 +57,17 @@ class Opening:
         return self.__aenter__().__await__()
 
     async def __aenter__(self) -> AsyncDatabase:
-        self._db = AsyncDatabase(await asyncio.to_thread(self._open))
+        self._db = AsyncDatabase(await _on_thread(self._open))
         return self._db
 
     async def __aexit__(self, *exception: object) -> None:
         await self._db.close()
+
+
+async def _on_thread(call: Callable[[], Any], threads: ThreadPoolExecutor | None = None) -> Any:
+    import asyncio  # here, so that other programs do not wait for it
+
+    return await asyncio.get_running_loop().run_in_executor(threads, call)
 
 
 def _deferred(open: Callable[Options, Database]) -> Callable[Options, Opening]:
@@ -75,15 +80,15 @@ def _deferred(open: Callable[Options, Database]) -> Callable[Options, Opening]:
 
 def _awaitable(method: Method) -> Callable[..., Awaitable[Any]] | property:
     @functools.wraps(method.function)
-    async def on_thread(self: _Awaiting, /, *arguments: Any, **keywords: Any) -> Any:
+    async def awaited(self: _Awaiting, /, *arguments: Any, **keywords: Any) -> Any:
         def call() -> Any:
             member = getattr(self._target, method.name)
             return member if method.is_property else member(*arguments, **keywords)
 
-        result = await asyncio.get_running_loop().run_in_executor(self._threads, call)
+        result = await _on_thread(call, self._threads)
         return AsyncSession(result, self._threads) if isinstance(result, Session) else result
 
-    return property(on_thread) if method.is_property else on_thread
+    return property(awaited) if method.is_property else awaited
 
 
 open_async = _deferred(opening.open)

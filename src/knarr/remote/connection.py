@@ -37,7 +37,7 @@ class Connection:
         headers = {"X-API-Key": self._key, "X-OpenViking-Account": account, "X-OpenViking-User": user}
         self._client = httpx2.Client(
             base_url=address,
-            headers={name: value.encode() for name, value in headers.items() if value},
+            headers={name.encode(): value.encode() for name, value in headers.items() if value},
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=IDLE_SECONDS),
             trust_env=address.host not in _LOOPBACK,  # a proxy would take this machine for its own
         )

@@ -40,7 +40,7 @@ class Method:
     @cached_property
     def parameters(self) -> dict[str, Any]:
         """The type of each, with those that `**options` stands for."""
-        found = {}
+        found: dict[str, Any] = {}
         for name, parameter in list(self.signature.parameters.items())[1:]:
             if parameter.kind is parameter.VAR_KEYWORD:
                 [options] = typing.get_args(self.hints[name])

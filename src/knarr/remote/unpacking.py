@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import msgspec
 
@@ -12,14 +12,14 @@ from knarr.database import Database
 from knarr.describing import planning
 from knarr.engine import Engine
 from knarr.errors import Exhausted, Invalid
-from knarr.facade.sources import _understood
+from knarr.facade.sources import AddOptions, _understood
 from knarr.ingest import adding, limits
 from knarr.ingest.fetching import Fetched
 from knarr.ingest.folder import SourceFile
 from knarr.models.ledger import Preview
 from knarr.remote import parcel
 from knarr.remote.methods import UPLOAD
-from knarr.results import Added
+from knarr.results import Added, Skipped
 from knarr.skills import installing, library, offers
 from knarr.skills.results import SkillsAdded, Validation
 from knarr.store import Identity
@@ -40,7 +40,7 @@ class WithUpload(Database):
             for part in _contents(root / parcel.CONTENTS)
         ]
 
-    def add(self, source: Any, to: str | None = None, **options: Any) -> Added:
+    def add(self, source: Any, to: str | None = None, **options: Unpack[AddOptions]) -> Added:
         part, files = self._parts[0]
         _, _, manner = _understood(self._root, options)
         manner = replace(manner, update_index=lambda: self._engine.index(self._who.account).view())
@@ -49,8 +49,8 @@ class WithUpload(Database):
         if target.parts in ((), ("user",)):
             raise Invalid(f"Nothing can be added straight to {target}. Use viking://resources or viking://~/resources.")
         if part.is_folder or not files:
-            found = [*(each.skipped() for each in part.left_out), *files]
-            return adding.put_folder(self._store, self._who, fetched, list(found), target, manner).added
+            found: list[SourceFile | Skipped] = [*(each.skipped() for each in part.left_out), *files]
+            return adding.put_folder(self._store, self._who, fetched, found, target, manner).added
         if to is not None and adding._means_directory(self._store, self._who, to, target, fetched.name):
             target /= fetched.name
         lone = replace(fetched, path=files[0].path, problem=files[0].problem)

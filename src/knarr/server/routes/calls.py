@@ -29,7 +29,7 @@ _REPORTING_THREADS = ThreadPoolExecutor(64)
 
 def _parameters(method: Method) -> type[Parameters]:
     """The types describe, and the facade checks, so that a mistake gets the error that it gets locally."""
-    hints = {"session_id": str} if method.owner is Session else {}
+    hints: dict[str, Any] = {"session_id": str} if method.owner is Session else {}
     hints |= {name: bool if name == "progress" else hint for name, hint in method.parameters.items()}
     hints.pop("remote_caller", None)
     fields = []
@@ -38,7 +38,7 @@ def _parameters(method: Method) -> type[Parameters]:
         is_required = name == "session_id" or method.requires(name)
         fields.append((name, described, msgspec.NODEFAULT if is_required else msgspec.UNSET))
     title = f"{method.owner.__name__}_{method.name}"
-    return msgspec.defstruct(title, fields, bases=(Parameters,), kw_only=True)  # type: ignore[arg-type, return-value]
+    return msgspec.defstruct(title, fields, bases=(Parameters,), kw_only=True)  # type: ignore[return-value]
 
 
 def _handler(method: Method) -> Callable[[Call, Parameters], Any]:
