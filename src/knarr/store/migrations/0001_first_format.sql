@@ -196,4 +196,5 @@ CREATE TABLE jobs (
     UNIQUE (node, kind, part),
     CHECK ((state = 'running') = (worker IS NOT NULL))
 );
-CREATE INDEX jobs_in_order ON jobs (state, priority, id);
+-- By kind too, so that looking for one kind never walks through a long queue of another.
+CREATE INDEX jobs_in_order ON jobs (state, kind, priority, id);
