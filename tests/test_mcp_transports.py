@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import product
 
 import psutil
 import pytest
@@ -139,9 +140,9 @@ def test_three_servers_and_a_command_share_a_store_though_one_is_killed(store, c
             writer.result()
         hosts[-1]("write", uri=f"{RESOURCES}/last.md", content="No job is stuck.", wait=True)
         assert len(acknowledged) >= 100
-        for host in hosts:
-            for name, number in acknowledged:
-                uri, word = f"{RESOURCES}/{name}/{number}.md", f"{name}note{number}"
-                assert host("read", uris=[uri]).endswith(word)
-                assert f"{uri}#" in host("find", query=word, min_score=0)
+        for host, start in product(hosts, range(0, len(acknowledged), 20)):
+            notes = {f"{RESOURCES}/{name}/{n}.md": f"{name}note{n}" for name, n in acknowledged[start : start + 20]}
+            assert host("read", uris=list(notes)).splitlines()[1::2] == list(notes.values())
+            found = host("find", query=" ".join(notes.values()), limit=100, min_score=0)
+            assert all(f"{uri}#" in found for uri in notes)
     assert len(cli.json("grep", r"note\d", "--limit", 10_000)) >= len(acknowledged)

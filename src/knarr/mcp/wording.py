@@ -59,11 +59,11 @@ def entries(found: Listing[Entry], offset: int, *, abstracts: bool) -> str:
 
 
 def hit(found: Hit, body: str) -> str:
-    facts = [found.speaker, found.at and f"{found.at:%Y-%m-%d}", found.superseded and "since superseded"]
-    about = one_line(", ".join(fact for fact in facts if fact))
     place = address(found.uri, found.lines if found.level == 2 else None)
-    heading = f"- [{found.kind} {found.score:.0%}] {place}" + (f" ({about})" if about else "")
-    return "\n  ".join([heading, *body.splitlines()])
+    if found.message_id:
+        facts = [found.speaker, found.at and f"{found.at:%Y-%m-%d}", found.superseded and "since superseded"]
+        body = f"({one_line(', '.join(fact for fact in facts if fact))}) {body}"
+    return "\n  ".join([f"- [{found.kind} {found.score:.0%}] {place}", *body.splitlines()])
 
 
 def with_notes(text: str, notes: Iterable[str]) -> str:
