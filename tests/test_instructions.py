@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knarr.conversations import Message
 from knarr.memory import rules
 from knarr.memory.instructions import instructions_in
 from knarr.memory.keys import key_of
 from knarr.memory.speech import sentences
-from knarr.results import Message
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 

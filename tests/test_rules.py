@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knarr.conversations import Message
 from knarr.memory.candidates import Candidate
 from knarr.memory.rules import candidates
-from knarr.results import Message
 
 WEDNESDAY = datetime(2026, 3, 4, tzinfo=UTC)
 WORDS = ["I", "we", "my", "it", "is", "not", "do", "use", "please", "moved", "on Friday", "port", *",.'`8我是，了"]
@@ -184,3 +184,8 @@ def test_any_words_give_only_what_was_said(words: list[str]) -> None:
 @pytest.mark.parametrize("unit", ["a, ", "I am ", "ok ", "我们", "Keel, ", "if a ", "如果", "I use vim. ", "，"])
 def test_a_huge_message_is_read(unit: str) -> None:
     assert found("I live in Oslo.\n" + unit * 50_000)[0].text == "I live in Oslo."
+
+
+@pytest.mark.parametrize("text", ["For now, don't run the tests.", "Don't deploy until Monday."])
+def test_an_order_with_an_end_is_no_standing_rule(text):
+    assert candidates([Message("m", "user", text, datetime(2026, 3, 4, tzinfo=UTC))]) == []

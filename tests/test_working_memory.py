@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knarr.results import Message
+from knarr.conversations import Message
 from knarr.sessions.working_memory import WorkingMemory, update
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)

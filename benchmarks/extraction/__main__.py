@@ -9,8 +9,8 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
+from knarr.conversations import Message
 from knarr.memory.rules import candidates
-from knarr.results import Message
 
 HERE = Path(__file__).parent
 SAID_AT = datetime(2026, 3, 4, tzinfo=UTC)

@@ -13,6 +13,7 @@ from knarr.answers import (
     Trace,
     Visit,
 )
+from knarr.asynchronous import AsyncDatabase, AsyncSession, open_async
 from knarr.conversations import (
     AutoCommit,
     Commit,
@@ -27,7 +28,21 @@ from knarr.conversations import (
     ToolPart,
 )
 from knarr.database import Database
-from knarr.errors import Conflict, Error, Forbidden, Invalid, JobsFailed, NotFound, Timeout, Unavailable
+from knarr.errors import (
+    Conflict,
+    Error,
+    Exhausted,
+    Exists,
+    Forbidden,
+    Invalid,
+    InvalidUri,
+    JobsFailed,
+    NotFound,
+    Timeout,
+    Unauthenticated,
+    Unavailable,
+    Unsupported,
+)
 from knarr.layers.freshness import Freshness
 from knarr.memory.policy import Policy
 from knarr.memory.results import Memory, MemoryChange, MemoryDiff, MemoryVersion
@@ -39,9 +54,14 @@ from knarr.relations.links import Relation
 from knarr.results import Added, Entry, Job, Listing, Match, Revision, Skipped, Stat, Status, Watch, Written
 from knarr.session import Session
 from knarr.skills.results import Finding, Skill, SkillHit, SkillsAdded, Validation
+from knarr.tenants.results import Account, Acl, Group, User
 
 __all__ = [
+    "Account",
+    "Acl",
     "Added",
+    "AsyncDatabase",
+    "AsyncSession",
     "AutoCommit",
     "Commit",
     "Conflict",
@@ -55,14 +75,18 @@ __all__ = [
     "Embedder",
     "Entry",
     "Error",
+    "Exhausted",
+    "Exists",
     "Explanation",
     "Finding",
     "Forbidden",
     "Freshness",
+    "Group",
     "Hit",
     "Hits",
     "ImagePart",
     "Invalid",
+    "InvalidUri",
     "Job",
     "JobsFailed",
     "Listing",
@@ -96,10 +120,14 @@ __all__ = [
     "Timeout",
     "ToolPart",
     "Trace",
+    "Unauthenticated",
     "Unavailable",
+    "Unsupported",
+    "User",
     "Validation",
     "Visit",
     "Watch",
     "Written",
     "open",
+    "open_async",
 ]

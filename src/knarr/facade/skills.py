@@ -98,7 +98,7 @@ class Skills(Facade):
             folder = library.folder_of(tx, name, shared)
             origin = installing.origin_of(tx, folder)
         if source is None and data is None:
-            if origin is None:
+            if origin is None or origin.location.startswith("upload://"):
                 raise Invalid(f"There is no record of where you got the skill {name!r}. Give its new source.")
             source, ref = origin.location, ref or origin.ref
         return self.add_skill(

@@ -11,12 +11,12 @@ from importlib import import_module
 from itertools import islice
 from types import ModuleType
 
+from knarr.conversations import Message
 from knarr.memory import speech
 from knarr.memory.candidates import Candidate
 from knarr.memory.keys import key_of
 from knarr.memory.patterns import any_of, either
 from knarr.memory.rules.reading import Reading, Setting
-from knarr.results import Message
 
 _LONGEST_CLAUSE = 300
 _MOST_OPENINGS = 4

@@ -46,6 +46,8 @@ UNREAL = either(
         i (?:think|guess|heard|read that|wonder), (?:in|to) (?:my|the|this) (?:story|novel|scenario)
     """),
     r"^(?:say|assume) (?!i know)|^for (?:example|instance)",
+    r"^(?:just )?for (?:now|today|the (?:moment|time being)),",
+    r"^(?:please )?(?:don'?t|do not) .{1,80} until (?:\w+day|tomorrow|tonight|next \w+)\W*$",
 )
 
 _QUESTION_OR_TEMPLATE = either(r"\?[!\W]{0,3}$", r" \[\w+ \w+\]")
