@@ -117,8 +117,6 @@ def _with_stale_lines_marked(tx: Transaction, progress: Found) -> Found:
     stale = tx.rows("memory.superseded_in_session", session=str(Uri.stored(progress.uri).session_uri))
     if not stale:
         return progress
-    from knarr.memory import echoes
-
     current = {passage: each.text for passage, _ in stale for each in found.read(tx, [passage], [0.0])}
     lines, superseded_by = progress.text.split("\n"), None
     for number, line in enumerate(lines):
@@ -126,7 +124,6 @@ def _with_stale_lines_marked(tx: Transaction, progress: Found) -> Found:
         for passage, said in stale if quoted else ():
             is_all_it_said = quoted == said.strip().rstrip(".。")
             shares_words = set(cues.content_words(quoted)) & set(cues.content_words(current.get(passage, "")))
-            is_paraphrase = echoes.repeats(quoted, said, current.get(passage, ""))
-            if is_all_it_said or is_paraphrase or (quoted in said and shares_words):
+            if is_all_it_said or (quoted in said and shares_words):
                 lines[number], superseded_by = line + _STALE, passage
     return progress._replace(text="\n".join(lines), superseded_by=superseded_by)
