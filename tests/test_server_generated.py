@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 from serving import serve
 
-from knarr import Exists, Forbidden
+from knarr.errors import Exists, Forbidden
 from knarr.ingest import fetching
 from knarr.server import openapi
 from knarr.server.routing import ROUTES
