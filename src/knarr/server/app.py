@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from functools import lru_cache
+from importlib import import_module
 
 from starlette.datastructures import Headers
 from starlette.requests import Request
@@ -14,7 +15,6 @@ from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from knarr.engine import Engine
-from knarr.mcp.http import endpoint as mcp_endpoint
 from knarr.server import callers, decoding, envelope, limits, observing, routes  # noqa: F401 (they register)
 from knarr.server.matching import Table
 from knarr.server.routing import ROUTES, Call, Parameters, Reply, Route
@@ -55,7 +55,7 @@ class _Dispatcher:
         self._engine, self._is_exposed = engine, is_exposed
         self._table = Table(ROUTES)
         self._allowance = lru_cache(REMEMBERED_CALLERS)(lambda who: limits.Allowance(rate))
-        self._mcp = mcp_endpoint(engine)
+        self._mcp: ASGIApp | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope["raw_path"].decode("latin-1").removesuffix("/") or "/"
@@ -96,6 +96,10 @@ class _Dispatcher:
     async def _hand_to_mcp(self, scope: Scope, receive: Receive, send: Send) -> None:
         call = self._admit(scope, is_open=False)
         receive = limits.bounded(receive, call.headers, limits.MAX_BODY_BYTES)
+        if self._mcp is None:
+            # The SDK takes longer to import than the rest of the server.
+            module = await asyncio.to_thread(import_module, "knarr.mcp.http")
+            self._mcp = self._mcp or module.endpoint(self._engine)
         await self._mcp(scope | {"knarr.who": call.who}, receive, send)
 
 
