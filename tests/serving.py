@@ -79,7 +79,8 @@ def serve_process(store: Path, *arguments: object, **variables: str) -> Iterator
             process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         try:
             eventually(lambda: _announced(log) or process.poll() is not None)
-            assert (url := _announced(log)), log.read_text()
+            url = _announced(log)
+            assert url, log.read_text()
             with _client(url) as http:
                 yield ServedProcess(url, http, process, log)
         finally:

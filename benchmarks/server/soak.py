@@ -82,7 +82,7 @@ class User:
         """Those of its archives too, since a long run commits idle sessions."""
         logs = self._client.post("search/glob", uri=f"viking://~/sessions/{session}", pattern="**/messages.jsonl")
         lines = [line for uri in logs["matches"] for line in self._client.get("content/read", uri=uri).splitlines()]
-        return Counter(json.loads(line)["parts"][0]["text"] for line in lines)
+        return Counter(json.loads(line)["text"] for line in lines)
 
     def _text(self) -> str:
         return f"{self._random.choice(self._phrases)} {self.counts.total()}"
