@@ -227,7 +227,7 @@ def test_a_bad_pattern_and_a_missing_address_are_errors_everywhere(team):
     def error_of(operation, values):
         reply = team.send("owner", operation, values)
         if operation.route:
-            return None if reply.is_success else reply.json()["error"]["details"].get("error")
+            return None if reply.is_success else reply.json()["error"]["code"]
         result = json.loads(re.search(r"{.*}", reply.text)[0])["result"]
         return result["content"][0]["text"].partition(":")[0] if result.get("isError") else None
 
@@ -236,7 +236,7 @@ def test_a_bad_pattern_and_a_missing_address_are_errors_everywhere(team):
     silent = []
     for operation in operations():
         if "grep" in operation.name:
-            for pattern, expected in [("[oar", "Invalid"), ("absent", None)]:
+            for pattern, expected in [("[oar", "INVALID_ARGUMENT"), ("absent", None)]:
                 values = operation.arguments(RESOURCES, team.known) | {"pattern": pattern}
                 assert error_of(operation, values) == expected, (operation.name, pattern)
         if operation.addresses and not making.search(operation.name):
@@ -245,6 +245,6 @@ def test_a_bad_pattern_and_a_missing_address_are_errors_everywhere(team):
                 name: value for name, value in values.items() if name in operation.required or "session" not in name
             }
             error = error_of(operation, values)
-            if not error or (error != "NotFound" and re.search(r"\b(grep|find|read)$", operation.name)):
+            if not error or (error != "NOT_FOUND" and re.search(r"\b(grep|find|read)$", operation.name)):
                 silent.append((operation.name, error))
     assert silent == []
