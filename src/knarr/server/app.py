@@ -5,7 +5,7 @@ import contextvars
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 
 from starlette.datastructures import Headers
@@ -87,8 +87,8 @@ class _Dispatcher:
         try:
             arguments = [await decoding.parameters(request, route.parameters)] if route.parameters else []
             async with self._allowance(None if route.access == "open" else call.who).threads[route.waits]:
-                work = contextvars.copy_context().run, _answer, route, call, arguments
-                reply = await asyncio.get_running_loop().run_in_executor(self.threads[route.waits], *work)
+                work = partial(contextvars.copy_context().run, _answer, route, call, arguments)
+                reply = await asyncio.get_running_loop().run_in_executor(self.threads[route.waits], work)
             await reply(scope, receive, send)
         finally:
             await request.close()
@@ -100,7 +100,7 @@ class _Dispatcher:
             # The SDK takes longer to import than the rest of the server.
             module = await asyncio.to_thread(import_module, "knarr.mcp.http")
             self._mcp = self._mcp or module.endpoint(self._engine)
-        await self._mcp(scope | {"knarr.who": call.who}, receive, send)
+        await self._mcp({**scope, "knarr.who": call.who}, receive, send)
 
 
 def _answer(route: Route, call: Call, arguments: list[Parameters]) -> Response:
