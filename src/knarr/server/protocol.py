@@ -9,6 +9,7 @@ import msgspec
 
 from knarr.errors import Exists, InvalidUri, JobsFailed, NotFound, Unsupported
 from knarr.relations import tags as tagging
+from knarr.results import Job
 from knarr.server.routing import Call, Handler, Parameters
 from knarr.store import Identity
 from knarr.uri import Uri
@@ -46,7 +47,7 @@ class Options(Parameters, kw_only=True):
 
 
 class Body(Options, kw_only=True):
-    unsupported = {"telemetry": "The time is in the X-Process-Time header, and more at /metrics."}
+    unsupported: ClassVar = {"telemetry": "The time is in the X-Process-Time header, and more at /metrics."}
 
     telemetry: bool | Json | None = False
 
@@ -129,7 +130,7 @@ def timestamp(at: datetime, precision: str = "milliseconds") -> str:
 def drain(call: Call, queues: Iterable[str] = ("Semantic", "Embedding"), timeout: float | None = None) -> Json:
     """Wait for the background work so far, and say by queue how much there was and what failed."""
     before = [job for job in call.db.jobs() if job.state != "failed"]
-    failed = ()
+    failed: tuple[Job, ...] = ()
     try:
         call.db.wait(timeout)
     except JobsFailed as error:

@@ -1,6 +1,5 @@
 """Files that callers send before they add them. They wait in the store's folder, where every worker process looks."""
 
-import hashlib
 import re
 import shutil
 import time
@@ -31,7 +30,7 @@ def save(engine: Engine, who: Identity, name: str, content: BinaryIO) -> str:
     bare = f"upload_{uuid4().hex}"
     with_ending = bare + Path(name).suffix
     id = with_ending if _ID.fullmatch(with_ending) else bare
-    folder = _folder(engine, who.account, who.user)
+    folder = engine.uploads_folder(who.account, who.user)
     if _sweep(engine, folder) >= MAX_WAITING_BYTES:
         raise Exhausted(f"Your uploads of the last hour take over {MAX_WAITING_BYTES // 2**30} GB. Try again later.")
     try:
@@ -71,11 +70,6 @@ def add_upload(
     return replace(added, skipped=(*left_out, *added.skipped))
 
 
-def discard(engine: Engine, account: str, user: str | None = None) -> None:
-    """Remove the uploads of a user, or of a whole account."""
-    shutil.rmtree(_folder(engine, account) if user is None else _folder(engine, account, user), ignore_errors=True)
-
-
 @contextmanager
 def _copied(engine: Engine, who: Identity, id: str, name: str | None) -> Iterator[tuple[Path, list[Skipped]]]:
     from knarr.ingest import archives
@@ -103,22 +97,17 @@ def _copied(engine: Engine, who: Identity, id: str, name: str | None) -> Iterato
 
 
 def _find(engine: Engine, who: Identity, id: str) -> Path:
-    path = _folder(engine, who.account, who.user) / id
+    path = engine.uploads_folder(who.account, who.user) / id
     with suppress(FileNotFoundError):
         if _ID.fullmatch(id) and path.stat().st_mtime > time.time() - KEPT_SECONDS:
             return path
     raise Forbidden("You have no upload with that temp_file_id. Uploads are kept for an hour: send it again.")
 
 
-def _folder(engine: Engine, *owner: str) -> Path:
-    # Hashed, since a disk may fold the case of names, or refuse some.
-    return engine.store.driver.folder.joinpath("uploads", *(hashlib.sha256(n.encode()).hexdigest() for n in owner))
-
-
 def _sweep(engine: Engine, mine: Path) -> int:
     """Remove what has expired, whoever's it is, and return the bytes that stay in the folder `mine`."""
     staying = 0
-    for path in _folder(engine).glob("*/*/upload_*"):
+    for path in engine.uploads_folder().glob("*/*/upload_*"):
         with suppress(FileNotFoundError):  # another process sweeps too
             status = path.stat()
             if status.st_mtime <= time.time() - KEPT_SECONDS:

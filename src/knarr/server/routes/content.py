@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 from urllib.parse import quote
 
 import msgspec
@@ -41,14 +41,14 @@ class Reading(Naming):
 
 
 class Downloading(Options):
-    unsupported = {"token": "Send the uri, with your key."}
+    unsupported: ClassVar = {"token": "Send the uri, with your key."}
 
     uri: str = ""
     token: str | None = None
 
 
 class Storing(Tagging, kw_only=True):
-    unsupported = {
+    unsupported: ClassVar = {
         "processing_mode": "Add a folder with vectors_only, and what is written there follows it.",
         "edit_source": "The history names the user.",
         "acl": USE_ACL_ROUTES,
@@ -77,7 +77,7 @@ class Operation(Storing):
 
 
 class BatchWriting(Storing):
-    unsupported = {"tags": "Put them on the operations.", "defer_processing": "Use wait=false."}
+    unsupported: ClassVar = {"tags": "Put them on the operations.", "defer_processing": "Use wait=false."}
 
     root_uri: str
     operations: Annotated[list[Operation], msgspec.Meta(min_length=1, max_length=MOST_OPERATIONS)]
@@ -95,7 +95,7 @@ class SettingTags(Body):
 
 
 class Reindexing(Tagging):
-    unsupported = {"force": "The indexes follow the store, and a new embedder renews the vectors by itself."}
+    unsupported: ClassVar = {"force": "The indexes follow the store, and a new embedder renews the vectors by itself."}
 
     uri: str
     mode: Literal["vectors_only", "semantic_and_vectors"] = "vectors_only"

@@ -1,7 +1,7 @@
 """Listing and changing the tree."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 from uuid import uuid4
 
 from knarr.errors import Conflict, Invalid
@@ -56,7 +56,7 @@ class Tree(Showing):
 
 
 class Making(Options):
-    unsupported = {"description": "An abstract is made from what is in the directory.", "acl": USE_ACL_ROUTES}
+    unsupported: ClassVar = {"description": "An abstract is made from what is in the directory.", "acl": USE_ACL_ROUTES}
 
     uri: str
     description: str | None = None

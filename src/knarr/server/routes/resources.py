@@ -1,6 +1,6 @@
 """Adding files, folders and URLs."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 from urllib.parse import unquote, urlsplit
 
 from knarr.errors import Invalid
@@ -26,7 +26,7 @@ MOST_FILES_NAMED = 1000
 
 
 class Sending(Options):
-    unsupported = {"telemetry": ""}
+    unsupported: ClassVar = {"telemetry": ""}
 
     file: Upload
     upload_mode: Literal["local", "shared"] = "local"  # alike here: any worker process can use any upload
@@ -34,7 +34,7 @@ class Sending(Options):
 
 
 class Adding(Tagging):
-    unsupported = {
+    unsupported: ClassVar = {
         "reason": "Tag the resource, or link it with a reason.",
         "instruction": "Summaries take no instructions.",
         "strict": "Any file is kept, and the result names those that were left out.",
@@ -85,7 +85,7 @@ def add_resource(call: Call, given: Adding) -> Json:
     # Where a file was put into the directory `to`, clients go on to list that directory.
     root = str(address(call, given.to)) if given.to else uri
     brief = {"status": "success", "source_path": _source_path(given), "root_uri": root, "uri": uri}
-    result = brief | {"errors": [], **_outcome(call, added)}
+    result: Json = brief | {"errors": [], **_outcome(call, added)}
     task = tasks.record(call, "add_resource", uri, result)
     if given.wait:
         return result | {"task_id": task, "queue_status": drain(call, timeout=given.timeout)}

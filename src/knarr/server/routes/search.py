@@ -3,7 +3,7 @@
 import base64
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
@@ -28,7 +28,7 @@ HitCount = Annotated[int, msgspec.Meta(ge=1, le=MAX_HITS)]
 
 
 class Finding(Body, kw_only=True):
-    unsupported = {
+    unsupported: ClassVar = {
         "time_field": "since and until go by the last change.",
         "include_provenance": "search/search gives a trace.",
         "events_time_decay_protection": "",
@@ -61,7 +61,7 @@ class Finding(Body, kw_only=True):
 
 
 class Searching(Finding, kw_only=True):
-    unsupported = {"other_peer_penalty": "Use peer_scope."}
+    unsupported: ClassVar = {"other_peer_penalty": "Use peer_scope."}
 
     session_id: str | None = None
     search_type: Literal["semantic", "keywords"] = "semantic"
@@ -99,7 +99,7 @@ def search(call: Call, given: Searching) -> Json:
         if getattr(given, name) is not None:
             raise Invalid(f'{name} needs mode "context".')
     if given.search_type == "semantic" and not given.image_url and _levels(given) == [2]:
-        asked = _narrowing(given) | {"session": _session(call, given), "peer": actor_peer(call)}
+        asked: Json = _narrowing(given) | {"session": _session(call, given), "peer": actor_peer(call)}
         return _listed(call, given, [call.db.search(given.query, uri, given.most, **asked) for uri in given.targets])
     if given.session_id:
         raise unsupported("a session together with keywords, an image or the levels 0 and 1")
@@ -146,7 +146,7 @@ def recall(call: Call, given: Searching) -> Json:
 def _found(call: Call, given: Finding, most: int) -> list[Hits]:
     if given.image_url:
         return _by_image(call, given, given.image_url)
-    asked = _narrowing(given) | {"level": _levels(given), "peer": actor_peer(call)}
+    asked: Json = _narrowing(given) | {"level": _levels(given), "peer": actor_peer(call)}
     return [call.db.find(given.query, uri, most, **asked) for uri in given.targets]
 
 

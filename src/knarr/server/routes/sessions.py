@@ -1,7 +1,7 @@
 """Conversations."""
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
@@ -23,19 +23,19 @@ _RULES = {
 }
 
 
-class Switch(Parameters, frozen=True):
+class Switch(Parameters):
     enabled: bool = True
 
 
 class MemoryPolicy(Parameters):
-    own: Switch = msgspec.field(default=Switch(), name="self")
-    peer: Switch = Switch()
-    working_memory: Switch = Switch()
+    own: Switch = msgspec.field(default_factory=Switch, name="self")
+    peer: Switch = msgspec.field(default_factory=Switch)
+    working_memory: Switch = msgspec.field(default_factory=Switch)
     memory_types: list[str] | None = None
 
 
 class CommitPolicy(Options):
-    unsupported = {"min_commit_interval_seconds": ""}
+    unsupported: ClassVar = {"min_commit_interval_seconds": ""}
 
     message_count_threshold: Count | None = None
     pending_token_threshold: Count | None = None
@@ -45,7 +45,7 @@ class CommitPolicy(Options):
 
 
 class Creating(Body):
-    unsupported = {"memory_extraction_config": ""}
+    unsupported: ClassVar = {"memory_extraction_config": ""}
 
     session_id: str | None = None
     peer: str | None = None
@@ -63,7 +63,11 @@ class Batch(Body):
 
 
 class Committing(Body):
-    unsupported = {"reset_context": "Start a new session.", "min_raw_tail_steps": "", "extraction_metadata": ""}
+    unsupported: ClassVar = {
+        "reset_context": "Start a new session.",
+        "min_raw_tail_steps": "",
+        "extraction_metadata": "",
+    }
 
     keep_recent_count: Count = 0
     retention_mode: Literal["turn_budget"] | None = None

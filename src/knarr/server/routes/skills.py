@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from knarr.errors import Invalid
 from knarr.server import tasks, uploads
@@ -42,7 +42,7 @@ class SkillListing(Shelf):
 
 
 class Opening(Options):
-    unsupported = {"include_source": "", "include_integrity": "content_sha256 is that of the SKILL.md."}
+    unsupported: ClassVar = {"include_source": "", "include_integrity": "content_sha256 is that of the SKILL.md."}
 
     target_uri: str | None = None
     include_content: bool | None = None
@@ -53,7 +53,7 @@ class Opening(Options):
 
 
 class SkillFinding(Body):
-    unsupported = {"level": "A skill is found by all its text."}
+    unsupported: ClassVar = {"level": "A skill is found by all its text."}
 
     query: str
     limit: int = 10

@@ -1,7 +1,7 @@
 """Following the work that a request left to the background."""
 
 from itertools import dropwhile, islice
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 from starlette.responses import Response
@@ -12,7 +12,7 @@ from knarr.server.routing import Call, Parameters, route
 
 
 class Following(Options):
-    unsupported = {"include_events": ""}
+    unsupported: ClassVar = {"include_events": ""}
 
     include_events: bool = False
 

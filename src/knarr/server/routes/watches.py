@@ -1,5 +1,7 @@
 """Sources that are added again at intervals. One watch is named by its id in the path, or by `to_uri`."""
 
+from typing import ClassVar
+
 from knarr.errors import Invalid, NotFound
 from knarr.results import Watch
 from knarr.server.protocol import Json, Options, about, address, caller
@@ -15,7 +17,7 @@ class WatchListing(Watched):
 
 
 class Adjusting(Options):
-    unsupported = {"reason": "", "instruction": ""}
+    unsupported: ClassVar = {"reason": "", "instruction": ""}
 
     to_uri: str | None = None
     watch_interval: float | None = None  # minutes

@@ -1,0 +1,1 @@
+"""OpenViking's own clients and server, as black boxes beside knarr."""
