@@ -237,7 +237,8 @@ def test_a_bad_pattern_and_a_missing_address_are_errors_everywhere(team):
     for operation in operations():
         if "grep" in operation.name:
             for pattern, expected in [("[oar", "INVALID_ARGUMENT"), ("absent", None)]:
-                values = operation.arguments(RESOURCES, team.known) | {"pattern": pattern}
+                values = operation.arguments(RESOURCES, team.known)
+                values["pattern"] = [pattern] if isinstance(values["pattern"], list) else pattern
                 assert error_of(operation, values) == expected, (operation.name, pattern)
         if operation.addresses and not making.search(operation.name):
             values = operation.arguments(MISSING, team.known)
