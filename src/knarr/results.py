@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar, overload
 
 if TYPE_CHECKING:
     from knarr.conversations import *  # noqa: F403
@@ -140,12 +140,3 @@ class Status:
     model: str | None
     notes: tuple[str, ...]
     noise: float | None = None  # the share of your feedback that says "irrelevant"; None if you gave none
-
-
-def __getattr__(name: str) -> Any:
-    """The values of sessions can be had from here too, and are loaded on first use."""
-    if not name[0].isupper():
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from knarr import conversations
-
-    return getattr(conversations, name)

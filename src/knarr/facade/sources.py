@@ -34,7 +34,7 @@ class Sources(Facade):
         """Add a file, folder, archive, URL or git URL, by default under `viking://resources`. Adding it again syncs."""
         from knarr.ingest import adding
 
-        location, asked, manner = _understood(source, options)
+        location, asked, manner = understood(source, options)
         return adding.add(self._engine, self._who, location, to, asked, manner)
 
     def watch(
@@ -48,7 +48,7 @@ class Sources(Facade):
         """Add a source now, and again at intervals while the store is open. `every` is seconds, or such as "15m"."""
         from knarr.ingest import watching
 
-        location, asked, manner = _understood(source, options)
+        location, asked, manner = understood(source, options)
         return watching.watch(self._engine, self._who, location, to, every, asked, manner)
 
     def watches(self) -> list[Watch]:
@@ -82,7 +82,7 @@ class Sources(Facade):
         watching.remove(self._store, self._who, self._uri(uri))
 
 
-def _understood(source: object, given: AddOptions) -> "tuple[Location, Options, Manner]":
+def understood(source: object, given: AddOptions) -> "tuple[Location, Options, Manner]":
     from dataclasses import replace
 
     from knarr.ingest import locations, options, sync

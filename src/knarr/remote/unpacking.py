@@ -12,7 +12,7 @@ from knarr.database import Database
 from knarr.describing import planning
 from knarr.engine import Engine
 from knarr.errors import Exhausted, Invalid
-from knarr.facade.sources import AddOptions, _understood
+from knarr.facade.sources import AddOptions, understood
 from knarr.ingest import adding, limits
 from knarr.ingest.fetching import Fetched
 from knarr.ingest.folder import SourceFile
@@ -42,7 +42,7 @@ class WithUpload(Database):
 
     def add(self, source: Any, to: str | None = None, **options: Unpack[AddOptions]) -> Added:
         part, files = self._parts[0]
-        _, _, manner = _understood(self._root, options)
+        _, _, manner = understood(self._root, options)
         manner = replace(manner, update_index=lambda: self._engine.index(self._who.account).view())
         fetched = Fetched(self._root, _inside(part.name), f"{UPLOAD}{part.origin}/{part.name}")
         target = Uri(("resources",)) / fetched.place if to is None else self._uri(to)

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from functools import lru_cache, partial
 from importlib import import_module
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Router
@@ -77,7 +77,9 @@ class _Dispatcher:
         who, is_keyed = callers.identify(self._engine, headers, is_open=is_open, is_exposed=self._is_exposed)
         if not is_open:  # so that nobody can make a probe of health fail
             self._allowance(who).spend()
-        return Call(self._engine, who, is_keyed, scope.get("path_params", {}), headers)
+        return Call(
+            self._engine, who, is_keyed, scope.get("path_params", {}), headers, QueryParams(scope["query_string"])
+        )
 
     async def _run(self, route: Route, scope: Scope, receive: Receive, send: Send) -> None:
         call = self._admit(scope, is_open=route.access == "open")

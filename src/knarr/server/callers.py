@@ -25,8 +25,8 @@ def identify(engine: Engine, headers: Headers, *, is_open: bool, is_exposed: boo
     if is_exposed:
         raise Unavailable(f"This server listens beyond loopback, and its root key is gone. {loopback.MAKE_A_KEY}")
     loopback.check(headers, may_be_linked=is_open)
-    account = check_name("The account", _text(headers, "x-openviking-account") or engine.settings.account)
-    user = check_name("The user", _text(headers, "x-openviking-user") or engine.settings.user)
+    account = check_name("The account", header_text(headers, "x-openviking-account") or engine.settings.account)
+    user = check_name("The user", header_text(headers, "x-openviking-user") or engine.settings.user)
     return Identity(account, user, "root"), False
 
 
@@ -38,7 +38,7 @@ def _key(headers: Headers) -> str:
     return key
 
 
-def _text(headers: Headers, name: str) -> str:
+def header_text(headers: Headers, name: str) -> str:
     """Starlette reads a header as Latin-1, and most clients write UTF-8."""
     value = headers.get(name, "")
     try:

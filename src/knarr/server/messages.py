@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from knarr import checks
+from knarr.conversations import ImagePart, Message, Part, TextPart
 from knarr.errors import Invalid
-from knarr.results import ImagePart, Message, Part, TextPart
 from knarr.server.protocol import Body, Json, refuse_others, timestamp
 
 # For each type of part, the protocol's names of its fields and knarr's.

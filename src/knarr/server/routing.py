@@ -39,6 +39,7 @@ class Call:
     is_keyed: bool  # whether the server asks for keys
     path: Mapping[str, str]
     headers: Headers
+    query: Mapping[str, str]
 
     @cached_property
     def db(self) -> Database:

@@ -9,7 +9,7 @@ from uuid import uuid4
 import msgspec
 
 from knarr import checks
-from knarr.results import TaskResult
+from knarr.conversations import TaskResult
 from knarr.server.protocol import Json, caller
 from knarr.server.routing import Call
 from knarr.store import nodes

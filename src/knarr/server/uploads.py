@@ -14,7 +14,7 @@ from uuid import uuid4
 from knarr.database import Database
 from knarr.engine import Engine
 from knarr.errors import Error, Exhausted, Forbidden, Invalid, Unavailable
-from knarr.facade.sources import AddOptions, _understood
+from knarr.facade.sources import AddOptions, understood
 from knarr.results import Added, Skipped
 from knarr.store import Identity
 from knarr.uri import check_name
@@ -65,7 +65,7 @@ def add_upload(
     if add_options.get("ref") or add_options.get("crawl"):
         raise Invalid("ref and crawl are for URLs, not for an upload.")
     with _copied(engine, who, temp_file_id, source_name) as (path, left_out):
-        location, asked, manner = _understood(path, add_options | {"remote_caller": False})
+        location, asked, manner = understood(path, add_options | {"remote_caller": False})
         added = adding.add(engine, who, location, to, asked, manner, origin=f"{who.user}'s upload {path.name}")
     return replace(added, skipped=(*left_out, *added.skipped))
 

@@ -73,7 +73,7 @@ def _received(call: Call, value: Any) -> Any:
 def _heed_names(call: Call, method: Method, arguments: dict[str, Any]) -> None:
     """A key decides who calls, so a caller who asks to be someone else must not be served as the key's owner."""
     assert call.who
-    account, user = (callers._text(call.headers, f"x-openviking-{name}") for name in ("account", "user"))
+    account, user = (callers.header_text(call.headers, f"x-openviking-{name}") for name in ("account", "user"))
     if not call.who.account:
         if account and "account" in method.parameters and arguments.get("account") is None:
             arguments["account"] = account

@@ -89,7 +89,7 @@ def find(call: Call, given: Finding) -> Json:
     return _listed(call, given, _found(call, given, given.most))
 
 
-@route("POST", "search/search")
+@route("POST", "search/search", waits=True)
 @about("directory")
 def search(call: Call, given: Searching) -> Json:
     """As find, but it works out from the session what is meant and gives a `trace`. Mode "context" fills a prompt."""

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
+from knarr.conversations import SessionInfo
 from knarr.errors import Exists, Invalid, NotFound
-from knarr.results import SessionInfo
 from knarr.server import messages
 from knarr.server.messages import Said
 from knarr.server.protocol import Body, Count, Json, Options, about, actor_peer, caller, timestamp, unsupported

@@ -77,9 +77,9 @@ def trigger_watch(call: Call, given: Watched) -> Json:
 
 
 def _named(call: Call, to_uri: str | None) -> Watch:
-    id = call.path.get("task_id")
+    id, to_uri = call.path.get("task_id"), to_uri or call.query.get("to_uri")
     if not id and not to_uri:
-        raise Invalid("Name the watch by its id, or by to_uri: in the query for GET and DELETE, else in the body.")
+        raise Invalid("Name the watch by its id, or by to_uri.")
     uri = str(address(call, to_uri)) if to_uri else None
     for watch in call.db.watches():
         if id in (None, str(watch.id)) and uri in (None, watch.uri):
