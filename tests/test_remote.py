@@ -136,7 +136,7 @@ def test_a_watch_cannot_be_made_of_an_upload(served, remote, tmp_path):
 
 def test_an_uploaded_skill_is_updated_from_its_source(remote, tmp_path):
     remote.add_skill(make_folder(tmp_path / "check", {"SKILL.md": SKILL}))
-    with pytest.raises(knarr.Invalid, match="upload"):
+    with pytest.raises(knarr.Invalid, match="Give its new source"):
         remote.update_skill("check")
 
 

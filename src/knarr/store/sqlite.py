@@ -138,8 +138,8 @@ class Sqlite:
                 self._writer.raw.execute("PRAGMA journal_mode = WAL")
                 for done in range(self._stored_format(len(steps)), len(steps)):
                     # A step and the new version commit together, so a kill leaves one format or the next.
-                    step = steps[done].read_text("utf-8")
-                    self._writer.raw.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {done + 1}; COMMIT")
+                    step, record = steps[done].read_text("utf-8"), f"PRAGMA user_version = {done + 1}"
+                    self._writer.raw.executescript(f"BEGIN IMMEDIATE;\n{step}\n;{record}; COMMIT")
                 self._describe_indexes()
         return len(steps)
 
