@@ -42,7 +42,8 @@ def descend(
             stopped = "no directory was left to enter"
             break
         visits += [Visit(node.uri, round, score) for node, score in batch]
-        entered |= {node.id: score for node, score in batch}
+        # Memories are filed by type, so their folders say nothing of a subject.
+        entered |= {node.id: score for node, score in batch if node.address.kind != "memory"}
 
         before = _leaders(ranked, limit)
         evidence = searcher.evidence(query.text, scope, limit, list(entered))

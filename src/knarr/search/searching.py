@@ -7,6 +7,7 @@ from knarr.engine import Engine
 from knarr.errors import Error
 from knarr.search import currency, planning, situation
 from knarr.search.descent import descend
+from knarr.search.finding import DEEPER, SPARE
 from knarr.search.found import Found
 from knarr.search.query import Query
 from knarr.search.scoping import scope_of
@@ -37,7 +38,7 @@ def search(engine: Engine, who: Identity, query: Query, limit: int, parent_share
             narrowed = planning.scope_for(planned, scope, standing)
             ranked, descent = descend(searcher, planned, narrowed, standing.query, wanted, parent_share)
             descents.append(descent)
-            places = ranked.best_of_each(2 * wanted)  # memories that restate messages give up their places
+            places = ranked.best_of_each(DEEPER * (wanted + SPARE))
             read = searcher.read(ranked, places, planning.WEIGHT_BY_PRIORITY[planned.priority])
             results += [_Result(f, planned.text, ranked.shares_of(at)) for at, f in zip(places, read, strict=True)]
 
