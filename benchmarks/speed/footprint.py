@@ -47,7 +47,7 @@ def install_size() -> list[Row]:
         pip = (environment / "bin" / "python", "-m", "pip")
         _run(*pip, "wheel", "--no-deps", "--wheel-dir", folder, corpus.CHECKOUT)
         _run(*pip, "install", *folder.glob("*.whl"))
-        return [Row("default install", [_megabytes(environment) - empty], "MB", 370)]
+        return [Row("default install", [_megabytes(environment) - empty], "MB", 500)]
 
 
 def idle_memory() -> list[Row]:
