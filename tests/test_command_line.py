@@ -12,7 +12,8 @@ NOTE = f"{RESOURCES}/notes/plan.md"
 
 
 def commands(group=program, path=()):
-    for name, command in group.commands.items():
+    for name in group.list_commands(None):
+        command = group.commands[name]
         yield (*path, name), command
         if isinstance(command, click.Group):
             yield from commands(command, (*path, name))

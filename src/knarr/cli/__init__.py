@@ -6,21 +6,6 @@ import sys
 import click
 
 from knarr import __version__
-from knarr.cli import (  # noqa: F401 (they register their commands)
-    admin,
-    browsing,
-    changing,
-    describing,
-    mcp,
-    memory,
-    relating,
-    searching,
-    serving,
-    sessions,
-    skills,
-    sources,
-    upkeep,
-)
 from knarr.cli.app import knarr
 from knarr.errors import Error
 

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import click
@@ -13,6 +14,12 @@ from knarr.facade.base import Progress
 from knarr.results import Listing
 
 Command = Callable[..., Any]
+
+# Those whose commands must start quickest come first.
+_MODULES = (
+    "browsing", "searching", "changing", "sessions", "memory", "upkeep", "sources", "relating", "skills", "describing",
+    "serving", "mcp", "admin",
+)  # fmt: skip
 
 
 def _shared_options(command: Command) -> Command:
@@ -35,7 +42,22 @@ def _shared_options(command: Command) -> Command:
     return command
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _OnDemand(click.Group):
+    """Each module registers its commands as it is imported, and a command loads no more of them than it must."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module in _MODULES:
+            if cmd_name in self.commands:
+                break
+            import_module(f"knarr.cli.{module}")
+        return self.commands.get(cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self.get_command(ctx, "")  # no command has that name, so every module loads
+        return sorted(self.commands)
+
+
+@click.group(cls=_OnDemand, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @_shared_options
 def knarr() -> None:
     """A context database for AI agents: documents, code, conversations, memories and skills in one tree.
