@@ -20,7 +20,7 @@ def endpoint(engine: Engine) -> ASGIApp:
         assert context.request is not None
         who = context.request.scope["knarr.who"]
         db = Database(engine, who)
-        return Caller(db, is_remote=True, add_upload=partial(uploads.add_upload, db, engine, who))
+        return Caller(db, is_remote=True, add_upload=partial(uploads.add_upload, engine, who))
 
     tools = server.create(caller_of)
 

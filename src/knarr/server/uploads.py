@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO, Unpack
 from uuid import uuid4
 
-from knarr.database import Database
 from knarr.engine import Engine
 from knarr.errors import Error, Exhausted, Forbidden, Invalid, Unavailable
 from knarr.facade.sources import AddOptions, understood
@@ -51,7 +50,6 @@ def opened(engine: Engine, who: Identity, temp_file_id: str, source_name: str | 
 
 
 def add_upload(
-    db: Database,
     engine: Engine,
     who: Identity,
     temp_file_id: str,

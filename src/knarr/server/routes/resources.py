@@ -109,7 +109,7 @@ def _add(call: Call, given: Adding) -> tuple[str, Added | None]:
         return uri, None
     if given.temp_file_id:
         who = caller(call)
-        added = uploads.add_upload(call.db, call.engine, who, given.temp_file_id, given.source_name, to, **options)
+        added = uploads.add_upload(call.engine, who, given.temp_file_id, given.source_name, to, **options)
     else:
         added = call.db.add(given.path or "", to, **options)
     return added.uri, added
